@@ -1,0 +1,45 @@
+//===- Kernels.h - Finds kernels and prepares them --------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_FRONTEND_KERNELS_H
+#define GPU_REWRITE_FRONTEND_KERNELS_H
+
+#include "gpu-rewrite/Frontend/Toolchain.h"
+#include "gpu-rewrite/Plan/ArrayKernel.h"
+#include "gpu-rewrite/Plan/Site.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Module.h"
+
+namespace gpurw {
+
+/// The `__global__` functions of a device module.
+std::vector<llvm::Function *> findCudaKernels(llvm::Module &module);
+
+/// The functions of `module` that the array library would launch.
+std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
+
+/// Whether `name` is what a user would call `function`: its name with or
+/// without scopes and template arguments, or its symbol.
+bool isNamed(const llvm::Function &function, llvm::StringRef name);
+
+/// `kernels` and the defined functions that they call, callees first.
+llvm::SetVector<llvm::Function *> findReachedFunctions(llvm::ArrayRef<llvm::Function *> kernels);
+
+/// Copies host functions and all that they need into a module of their own, with
+/// complex arithmetic linked in and throws turned into faults.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+extractKernels(const llvm::Module &host, llvm::ArrayRef<std::string> kernels,
+               const Installation &installation);
+
+/// Brings `kernels` into the form that the analyses read best: helpers inlined
+/// within a budget, locals in registers, and variables marked with their sites.
+void simplifyKernels(llvm::Module &module, llvm::ArrayRef<std::string> names);
+
+/// Refuses what an extracted, simplified kernel cannot do on a device.
+llvm::Error checkDeviceSupport(const llvm::Module &kernels, const SourceFacts &facts);
+
+/// Removes what only served to carry sites.
+void removeSiteMarks(llvm::Module &module);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_FRONTEND_KERNELS_H

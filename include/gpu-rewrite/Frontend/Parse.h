@@ -1,0 +1,48 @@
+//===- Parse.h - From a source file to LLVM IR ------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_FRONTEND_PARSE_H
+#define GPU_REWRITE_FRONTEND_PARSE_H
+
+#include "gpu-rewrite/Frontend/Toolchain.h"
+#include "gpu-rewrite/Plan/Policy.h"
+#include "gpu-rewrite/Source/Rewriter.h"
+#include "llvm/IR/Module.h"
+
+namespace gpurw {
+
+struct ParseJob {
+  const Installation &installation;
+  std::string file;
+  /// The user's compiler flags.
+  llvm::ArrayRef<std::string> flags;
+  Policy policy;
+  /// Set for CUDA, whose device side is then compiled for `arch`.
+  const CudaToolkit *toolkit = nullptr;
+  std::string arch;
+  /// Stands in for the file's contents.
+  std::optional<std::string> text;
+  bool showsWarnings = true;
+
+  /// The flags that say what the source means, whichever side is compiled.
+  std::vector<std::string> getSourceFlags() const;
+};
+
+/// A file as Clang sees it. Only the module outlives the callback of `parse`.
+struct ParsedFile {
+  /// Unoptimised, with line tables, and with site ids unless nothing is to be
+  /// rewritten.
+  std::unique_ptr<llvm::Module> module;
+  SourceFacts facts;
+  /// Has no kernels until someone fills them in.
+  SourceUnit source;
+  /// The definition of one of the module's functions, or null.
+  llvm::function_ref<const clang::Decl *(llvm::StringRef mangledName)> findDefinition;
+};
+
+/// Runs Clang's parser and code generator, with diagnostics going to `log`.
+llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log,
+                  llvm::function_ref<llvm::Error(ParsedFile &)> use);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_FRONTEND_PARSE_H

@@ -1,0 +1,31 @@
+//===- Passes.h - The passes and their pipelines ----------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_PASSES_PASSES_H
+#define GPU_REWRITE_PASSES_PASSES_H
+
+#include "gpu-rewrite/Analysis/Planner.h"
+#include "mlir/Pass/Pass.h"
+#include "llvm/Support/Error.h"
+
+namespace gpurw {
+
+#define GEN_PASS_DECL
+#include "gpu-rewrite/Passes/Passes.h.inc"
+
+/// Registers the dialects and translations that gpu-rewrite's IR uses.
+void registerDialects(mlir::DialectRegistry &registry);
+void registerPasses();
+
+/// Raises `module`, clones its contexts and plans. The module still computes
+/// what it did.
+llvm::Expected<Plan> planModule(mlir::ModuleOp module, const PlanRequest &request);
+
+/// Narrows the module that `plan` was made for, leaving it raised.
+llvm::Error narrowModule(mlir::ModuleOp module, const Plan &plan);
+
+/// Applies the rest of `plan`, and lowers to the llvm and nvvm dialects.
+llvm::Error lowerModule(mlir::ModuleOp module, const Plan &plan, bool forCpu);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_PASSES_PASSES_H

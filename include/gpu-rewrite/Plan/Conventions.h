@@ -1,0 +1,45 @@
+//===- Conventions.h - Names that the stages share in IR --------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_PLAN_CONVENTIONS_H
+#define GPU_REWRITE_PLAN_CONVENTIONS_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace gpurw {
+
+/// Function attribute: a rewrite starts here.
+inline constexpr llvm::StringLiteral kernelAttribute = "gpurw.kernel";
+
+/// Function attribute: the kernel whose context this clone belongs to.
+inline constexpr llvm::StringLiteral contextAttribute = "gpurw.context";
+
+/// Module attributes that carry what MLIR's import of LLVM IR drops.
+inline constexpr llvm::StringLiteral dataLayoutAttribute = "gpurw.data_layout";
+inline constexpr llvm::StringLiteral inlineAsmAttribute = "gpurw.inline_asm";
+
+/// Function attribute: the numbers of the `__grid_constant__` parameters.
+inline constexpr llvm::StringLiteral gridConstantAttribute =
+    "gpurw.grid_constant";
+
+/// A warp shuffle is a call of `gpurw.shuffle.<mode>.<f32|f64>` with CUDA's
+/// arguments: mask, value, lane and width. The modes are PTX's.
+inline constexpr llvm::StringLiteral shufflePrefix = "gpurw.shuffle.";
+
+/// The key of a piece of assembly in `inlineAsmAttribute`. Its value holds
+/// whether it is volatile, whether it is convergent, and its memory effects.
+inline std::string getInlineAsmKey(llvm::StringRef text, llvm::StringRef constraints) {
+  return constraints.str() + ":" + text.str();
+}
+
+/// The array library calls this with a kernel's work-item function and the size
+/// and alignment of its closure. The compiler replaces the call by the address
+/// of a `gpurw::kernel_image`.
+inline constexpr llvm::StringLiteral kernelImageFunction = "gpurw_kernel_image";
+
+/// The runtime function that an array kernel calls, with a message, in place of
+/// throwing or aborting.
+inline constexpr llvm::StringLiteral kernelFaultFunction = "gpurw_kernel_fault";
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_PLAN_CONVENTIONS_H

@@ -1,0 +1,39 @@
+//===- CPU.h - Code for CPU threads -----------------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_TARGET_CPU_H
+#define GPU_REWRITE_TARGET_CPU_H
+
+#include "gpu-rewrite/Plan/ArrayKernel.h"
+#include "llvm/IR/Module.h"
+
+#include <array>
+
+namespace gpurw {
+
+struct CpuIsa {
+  llvm::StringLiteral name;
+  llvm::StringLiteral features;
+  /// Work-items at a time. Several registers' worth hide the latency of long
+  /// chains of arithmetic.
+  unsigned lanes;
+};
+
+/// In the order of the runtime's `cpu_isa`.
+inline constexpr std::array<CpuIsa, 3> cpuIsas{{
+    {"baseline", "", 1},
+    {"avx2", "+avx2,+fma,+bmi,+bmi2", 16},
+    {"avx512", "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512vl,+avx512dq,+avx512bw", 32},
+}};
+
+/// The name of the function `(closure, begin, end)` for `kernel` and `isa`.
+std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa);
+
+/// Replaces each work-item function by an optimised entry for each instruction
+/// set. `vectorMath` is the bitcode of the inline math functions, or empty to
+/// call libm. Returns a reason for each kernel that could not be vectorised.
+llvm::Expected<std::vector<std::string>>
+addCpuEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels, llvm::StringRef vectorMath);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_TARGET_CPU_H

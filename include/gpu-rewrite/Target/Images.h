@@ -1,0 +1,25 @@
+//===- Images.h - Embeds kernels in a host module ---------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_TARGET_IMAGES_H
+#define GPU_REWRITE_TARGET_IMAGES_H
+
+#include "gpu-rewrite/Plan/ArrayKernel.h"
+#include "llvm/IR/Module.h"
+
+namespace gpurw {
+
+struct KernelCode {
+  /// Has the entries of `addCpuEntries`.
+  std::unique_ptr<llvm::Module> cpu;
+  /// Has the entries of `addCudaEntries`. Empty without a toolkit.
+  std::string fatbin;
+  bool flushesSubnormals = false;
+};
+
+/// Answers each of the array library's requests in `host` with a
+/// `gpurw::kernel_image` that points to the kernel's code.
+llvm::Error embedKernels(llvm::Module &host, llvm::ArrayRef<ArrayKernel> kernels, KernelCode code);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_TARGET_IMAGES_H

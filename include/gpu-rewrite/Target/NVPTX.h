@@ -1,0 +1,30 @@
+//===- NVPTX.h - Code for NVIDIA GPUs ---------------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_TARGET_NVPTX_H
+#define GPU_REWRITE_TARGET_NVPTX_H
+
+#include "gpu-rewrite/Plan/ArrayKernel.h"
+#include "llvm/IR/Module.h"
+
+namespace gpurw {
+
+struct PtxTarget {
+  std::string arch;
+  /// The version of PTX, such as `+ptx88`.
+  std::string feature;
+  std::string libdevice;
+  bool flushesSubnormals = false;
+};
+
+/// Turns a module of work-item functions that were compiled for the host into a
+/// device module, with a kernel `(closure, count)` for each of them.
+void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels, const PtxTarget &target);
+
+/// Links libdevice and optimises. Refuses a call of a function without a body.
+llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
+
+llvm::Expected<std::string> emitPtx(llvm::Module &module, const PtxTarget &target);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_TARGET_NVPTX_H

@@ -1,0 +1,60 @@
+//===- FloatRanges.h - How large floating-point values get ------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_ANALYSIS_FLOATRANGES_H
+#define GPU_REWRITE_LIB_ANALYSIS_FLOATRANGES_H
+
+#include "FlowGraph.h"
+#include "IntegerRanges.h"
+
+namespace gpurw {
+
+/// The sizes, as powers of two, that the code itself implies for the non-zero
+/// values of a node, taking every unknown value to be of order one.
+struct Magnitude {
+  double lo = 0;
+  double hi = 0;
+
+  /// The magnitude of zero.
+  static Magnitude none() { return {Interval::infinity, -Interval::infinity}; }
+  bool isNone() const { return lo > hi; }
+  bool fitsFloat() const { return isNone() || (lo >= -126 && hi < 128); }
+};
+
+class FloatRanges {
+public:
+  FloatRanges(const FlowGraph &graph, const IntegerRanges &integers);
+
+  /// Proven bounds. They rest on no assumption about unknown values.
+  Interval getBounds(const Node *node) const {
+    return bounds[node->id].value_or(Interval{});
+  }
+  llvm::SmallVector<Interval, 3> getInputBounds(const Node *node) const;
+
+  Magnitude getMagnitude(const Node *node) const { return magnitudes[node->id]; }
+
+  /// Whether the optimiser will fold `node` to a constant.
+  bool isConstant(const Node *node) const { return constants[node->id]; }
+
+  /// The value of a node that has only one.
+  std::optional<double> getValue(const Node *node) const;
+
+private:
+  void findBounds(const FlowGraph &graph);
+  void findMagnitudes(const FlowGraph &graph);
+  std::optional<Interval> evaluateBounds(const Node &node) const;
+  Interval getIntegerBounds(const Node &node) const;
+  Magnitude evaluateMagnitude(const Node &node) const;
+  Magnitude evaluateMathMagnitude(const Node &node) const;
+
+  const IntegerRanges &integers;
+  std::vector<std::optional<Interval>> bounds;
+  std::vector<Magnitude> magnitudes;
+  std::vector<bool> constants;
+};
+
+/// The node that `node` is a plain copy of, or `node` itself.
+const Node *stripCopies(const Node *node);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_ANALYSIS_FLOATRANGES_H

@@ -1,0 +1,191 @@
+//===- Cancellation.cpp - Forms that spend double's digits ----------------===//
+//
+// Recognition is partial. A plain difference of two values is never one of
+// these forms, or nothing could be narrowed.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Hazards.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <cmath>
+
+namespace gpurw {
+
+using enum NodeKind;
+using NodeSet = llvm::SmallSetVector<const Node *, 16>;
+
+/// A factor of 1000 costs three of float's seven digits.
+static constexpr double largeExponent = 9.9;
+static constexpr size_t maxSearchedNodes = 400;
+
+/// The nodes that `start` is computed from through those that pass `through`.
+static NodeSet collect(const Node *start, llvm::function_ref<bool(const Node *)> through) {
+  NodeSet found;
+  found.insert(start);
+  for (size_t next = 0; next < found.size() && next < maxSearchedNodes; ++next)
+    if (const Node *node = found[next]; through(node))
+      found.insert_range(node->inputs);
+  return found;
+}
+
+/// The variables that `node` is a product of.
+static NodeSet getFactors(const Node *node, const FloatRanges &ranges) {
+  auto isProduct = [](const Node *part) {
+    return part->is(Multiply, Negate) || stripCopies(part) != part;
+  };
+  NodeSet factors;
+  for (const Node *part : collect(node, isProduct))
+    if (!isProduct(part) && !ranges.isConstant(part))
+      factors.insert(part);
+  return factors;
+}
+
+/// Whether `difference` is scaled up by a constant, or divided by the very step
+/// that separates its arguments, as in (f(x + h) - f(x)) / h.
+static bool isFiniteDifference(const Node *difference, const Node *scale,
+                               bool divides, const FloatRanges &ranges) {
+  Magnitude size = ranges.getMagnitude(scale);
+  bool magnifies = !size.isNone() && (divides ? -size.hi : size.lo) >= largeExponent;
+  if (!magnifies && !divides)
+    return false;
+  NodeSet terms = collect(difference, [](const Node *node) {
+    return node->is(Carrier, Add, Subtract, Negate) && !node->isLoopCarried;
+  });
+  if (llvm::none_of(terms, [&](const Node *term) {
+        return term->is(Subtract) && !ranges.isConstant(term);
+      }))
+    return false;
+  if (magnifies)
+    return true;
+  NodeSet steps = getFactors(scale, ranges);
+  auto isStep = [&](const Node *addend) {
+    NodeSet factors = getFactors(addend, ranges);
+    return factors.size() == 1 && steps.contains(factors.front());
+  };
+  return llvm::any_of(
+      collect(difference, [](const Node *node) { return !node->is(Memory); }),
+      [&](const Node *node) {
+        return node->is(Add, Subtract) && !terms.contains(node) &&
+               llvm::any_of(node->inputs, isStep);
+      });
+}
+
+static bool isFiniteDifference(const Node &node, const FloatRanges &ranges) {
+  const Node *a = node.inputs.front();
+  const Node *b = node.inputs.back();
+  if (node.is(Divide))
+    return isFiniteDifference(a, b, /*divides=*/true, ranges);
+  if (!node.is(Multiply))
+    return false;
+  for (auto [difference, scale] : {std::pair{a, b}, {b, a}}) {
+    const Node *reciprocal = stripCopies(scale);
+    if (isFiniteDifference(difference, scale, /*divides=*/false, ranges) ||
+        (reciprocal->is(Divide) &&
+         isFiniteDifference(difference, reciprocal->inputs[1], /*divides=*/true, ranges)))
+      return true;
+  }
+  return false;
+}
+
+/// Whether float would round `value` to a whole number that it is not, or
+/// nearly so, as it does 1 - 1e-12.
+static bool isNudgedInteger(std::optional<double> value) {
+  if (!value || std::abs(*value) < 0.5 || std::abs(*value) > 0x1p10)
+    return false;
+  double gap = std::abs(*value - std::round(*value));
+  return gap > 0x1p-50 && gap < 0x1p-18;
+}
+
+/// If `node` adds two terms of very different sizes, the larger one.
+static const Node *getDrowningTerm(const Node *node, const FloatRanges &ranges) {
+  node = stripCopies(node);
+  if (!node->is(Add, Subtract))
+    return nullptr;
+  for (unsigned index : {0, 1}) {
+    Magnitude large = ranges.getMagnitude(node->inputs[index]);
+    Magnitude small = ranges.getMagnitude(node->inputs[1 - index]);
+    if (!large.isNone() && !small.isNone() && large.lo - small.hi >= largeExponent)
+      return stripCopies(node->inputs[index]);
+  }
+  return nullptr;
+}
+
+/// Whether `node` is (x + tiny) - x, or log(1 + tiny).
+static bool recoversSmallTerm(const Node &node, const FloatRanges &ranges) {
+  if (node.isMath(MathFamily::Logarithm, MathFamily::Power)) {
+    const Node *large = getDrowningTerm(node.inputs[0], ranges);
+    return large && ranges.getValue(large) == 1.0;
+  }
+  return node.is(Subtract) && llvm::any_of(std::array{0, 1}, [&](unsigned index) {
+           const Node *large = getDrowningTerm(node.inputs[index], ranges);
+           const Node *other = stripCopies(node.inputs[1 - index]);
+           return large && (large == other || large == getDrowningTerm(other, ranges) ||
+                            (ranges.getValue(large) &&
+                             ranges.getValue(large) == ranges.getValue(other)));
+         });
+}
+
+static bool tendsToOne(const Node *node, const FloatRanges &ranges) {
+  double largest = abs(ranges.getBounds(node)).hi;
+  return node->isMath(MathFamily::Exponential, MathFamily::Periodic,
+                      MathFamily::Saturating, MathFamily::Power, MathFamily::SquareRoot) ||
+         isNudgedInteger(ranges.getValue(node)) ||
+         (node->is(Multiply, Divide) && largest <= 1 && largest > 0.999);
+}
+
+void Hazards::findCancellation() {
+  std::vector<bool> isMoment = spread(
+      Towards::Users, [&](const Node *node) { return isSum[node->id]; },
+      [](const Node *node) {
+        return node->is(Carrier, Multiply, Divide) || node->isMath(MathFamily::Power);
+      });
+  std::vector<bool> mayBeNearOne = spread(
+      Towards::Users, [&](const Node *node) { return tendsToOne(node, ranges); },
+      [](const Node *node) {
+        return node->is(Carrier) || node->isMath(MathFamily::Minimum, MathFamily::Maximum);
+      });
+  std::vector<bool> isMagnified = spread(
+      Towards::Inputs,
+      [](const Node *node) {
+        return node->is(Divide) || node->isMath(MathFamily::Logarithm, MathFamily::SquareRoot,
+                                                MathFamily::InverseSquareRoot);
+      },
+      [](const Node *node) { return node->is(Carrier, Multiply, Subtract, Negate); });
+
+  auto findForm = [&](const Node &node) -> llvm::StringRef {
+    const Node *a = node.inputs.front();
+    const Node *b = node.inputs.back();
+    if (isFiniteDifference(node, ranges))
+      return "it is part of a finite difference with a small step";
+    if (node.is(Subtract) && isMoment[a->id] && isMoment[b->id] && !isSum[node.id] &&
+        (stripCopies(a)->is(Multiply, Divide, Math) || stripCopies(b)->is(Multiply, Divide, Math)))
+      return "it is part of a difference of totals, such as a one-pass variance";
+    if (node.is(Subtract) && isMagnified[node.id] &&
+        ((ranges.getValue(a) == 1.0 && mayBeNearOne[b->id]) ||
+         (ranges.getValue(b) == 1.0 && mayBeNearOne[a->id])))
+      return "one minus nearly one feeds a logarithm, a root or a division";
+    if (recoversSmallTerm(node, ranges))
+      return "a small term is added to a large one and then recovered";
+    if (node.isMath(MathFamily::Periodic, MathFamily::Power) &&
+        ranges.getMagnitude(b).hi >= largeExponent)
+      return "a large angle or exponent magnifies the rounding of the arguments";
+    return "";
+  };
+  for (const Node &node : graph.getNodes()) {
+    if (!node.isDouble || !node.isOperation() || ranges.isConstant(&node))
+      continue;
+    if (llvm::StringRef reason = findForm(node); !reason.empty())
+      keepSlice(&node, {Rule::Cancellation, reason});
+    for (const Node *input : node.inputs) {
+      if (!isNudgedInteger(ranges.getValue(input)))
+        continue;
+      Hold hold{Rule::Cancellation,
+                "its constant differs from a whole number by less than float can tell"};
+      keep(&node, hold);
+      keepSlice(input, hold);
+    }
+  }
+}
+
+} // namespace gpurw

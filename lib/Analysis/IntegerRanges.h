@@ -1,0 +1,59 @@
+//===- IntegerRanges.h - Proven bounds on integers --------------*- C++ -*-===//
+//
+// MLIR's own analysis ignores the conditions of branches, and so proves nothing
+// about a loop counter. This one narrows a value by the comparisons that
+// dominate each use, and widens at loops so that it ends.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
+#define GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
+
+#include "gpu-rewrite/Analysis/Program.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/InstrTypes.h"
+
+namespace gpurw {
+
+class IntegerRanges {
+public:
+  explicit IntegerRanges(const Program &program);
+
+  /// Bounds on `value` wherever it is used. Empty if it is never computed.
+  llvm::ConstantRange get(mlir::Value value) const;
+
+  /// Bounds on `value` when control is in `block`.
+  llvm::ConstantRange getAt(mlir::Value value, mlir::Block *block) const;
+
+  /// A bound on how often the header of `loop` runs, if it has a counter.
+  std::optional<uint64_t> getTripBound(mlir::CFGLoop *loop) const;
+
+private:
+  /// `subject predicate other` holds on one edge of a branch.
+  struct Fact {
+    llvm::CmpInst::Predicate predicate;
+    mlir::Value other;
+    mlir::Operation *branch;
+    unsigned successor;
+  };
+
+  void collectFacts(mlir::Value condition, bool holds, mlir::Operation *branch,
+                    unsigned successor, unsigned depth);
+  llvm::ConstantRange refine(mlir::Value value, mlir::Block *block,
+                             unsigned depth) const;
+  llvm::ConstantRange restrict(const llvm::ConstantRange &range,
+                               const Fact &fact, unsigned depth) const;
+  llvm::ConstantRange evaluate(mlir::BlockArgument argument) const;
+  llvm::ConstantRange evaluate(mlir::Operation *op) const;
+  bool sweep(Program::Function function, bool isAscending);
+
+  const Program &program;
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<Fact, 2>> facts;
+  llvm::DenseMap<mlir::Value, llvm::ConstantRange> ranges;
+  llvm::DenseMap<mlir::Value, unsigned> timesGrown;
+  llvm::DenseSet<mlir::Operation *> finished;
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H

@@ -1,0 +1,52 @@
+//===- Primitives.cpp - Operations known by name --------------------------===//
+
+#include "gpu-rewrite/Analysis/Primitives.h"
+#include "gpu-rewrite/Plan/Conventions.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+
+namespace gpurw {
+
+StringRef getCalleeName(Operation *op) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  return call ? call.getCallee().value_or("") : "";
+}
+
+const MathFunction *getMathFunction(Operation *op) {
+  if (op->getNumResults() != 1 ||
+      !isa<Float32Type, Float64Type>(op->getResult(0).getType()))
+    return nullptr;
+  StringRef callee = getCalleeName(op);
+  if (callee.starts_with("__nv_"))
+    return findMathFunction(callee);
+  return findMathOperation(op->getName().getStringRef());
+}
+
+bool isShuffle(Operation *op) {
+  return getCalleeName(op).starts_with(shufflePrefix);
+}
+
+bool isVariableMark(Operation *op) {
+  auto cast = dyn_cast_if_present<arith::BitcastOp>(op);
+  return cast && cast.getType() == cast.getIn().getType();
+}
+
+Value stripVariableMarks(Value value) {
+  while (isVariableMark(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  return value;
+}
+
+void forEachIncoming(BlockArgument argument,
+                     function_ref<void(Value, Operation *, unsigned)> visit) {
+  for (BlockOperand &edge : argument.getOwner()->getUses()) {
+    auto branch = cast<BranchOpInterface>(edge.getOwner());
+    unsigned successor = edge.getOperandNumber();
+    visit(branch.getSuccessorOperands(successor)[argument.getArgNumber()],
+          branch, successor);
+  }
+}
+
+} // namespace gpurw

@@ -1,0 +1,7 @@
+add_subdirectory(Plan)
+add_subdirectory(Numerics)
+add_subdirectory(Analysis)
+add_subdirectory(Source)
+add_subdirectory(Frontend)
+add_subdirectory(Target)
+add_subdirectory(Driver)

@@ -1,0 +1,22 @@
+gpurw_tablegen(gpurwOptionTable llvm-tblgen
+  "${CMAKE_CURRENT_SOURCE_DIR}/Options.td" gpu-rewrite/Driver/Options.inc
+  -gen-opt-parser-defs)
+
+gpurw_add_library(gpurwDriver
+  SOURCES
+    Compile.cpp
+    CompileArrays.cpp
+    CompileCuda.cpp
+    Driver.cpp
+    Files.cpp
+    Options.cpp
+    Rewrite.cpp
+    Run.cpp
+    Session.cpp
+    Stages.cpp
+  HEADERS MLIR
+  LINKS gpurwFrontend gpurwPasses gpurwTarget gpurwRuntime)
+add_dependencies(gpurwDriver gpurwOptionTable)
+target_include_directories(gpurwDriver PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
+set_source_files_properties(Driver.cpp PROPERTIES
+  COMPILE_DEFINITIONS "GPURW_VERSION=\"${PROJECT_VERSION}\"")

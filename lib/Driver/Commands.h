@@ -1,0 +1,23 @@
+//===- Commands.h - One function for each command ---------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_DRIVER_COMMANDS_H
+#define GPU_REWRITE_LIB_DRIVER_COMMANDS_H
+
+#include "Session.h"
+
+namespace gpurw {
+
+llvm::Error rewriteFiles(Session &session);
+llvm::Error compileFiles(Session &session);
+/// Settles `--device=auto`, and says how.
+llvm::Expected<Device> chooseDevice(const Options &options, const Installation &installation, llvm::raw_ostream &log);
+/// Returns the program's exit status.
+llvm::Expected<int> runProgram(Session &session);
+void printDiagnosis(Session &session);
+
+/// Compiles and links all files into a scratch file, and returns its name.
+llvm::Expected<std::string> buildProgram(Session &session);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_DRIVER_COMMANDS_H

@@ -1,0 +1,174 @@
+//===- CompileArrays.cpp - Compiles a file that uses the array library ----===//
+//
+// The file is compiled once, for the host. Its kernels are then lifted out,
+// planned for each kind of device, and put back as images.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Stages.h"
+#include "gpu-rewrite/Frontend/Kernels.h"
+#include "gpu-rewrite/Target/CPU.h"
+#include "gpu-rewrite/Target/Images.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace gpurw {
+namespace {
+
+class ArrayProgram {
+public:
+  ArrayProgram(Session &session, const std::string &file) : session(session), options(session.options), file(file) {}
+
+  Expected<CompiledFile> compile();
+
+private:
+  Error parseAndExtract();
+  Expected<bool> buildsForGpu();
+  Expected<PlannedModule> plan(const DeviceCosts &costs, bool reports);
+  Error compileForGpus(bool reports);
+  Expected<std::unique_ptr<Module>> compileForCpu(bool reports);
+  Error embed(bool reports);
+  Expected<std::string> compileHost();
+
+  Session &session;
+  const Options &options;
+  const std::string &file;
+  SourceFacts facts;
+  std::unique_ptr<Module> host;
+  std::unique_ptr<Module> extracted;
+  std::vector<ArrayKernel> kernels;
+  std::vector<std::string> items;
+  CompiledFile compiled;
+};
+
+} // namespace
+
+Error ArrayProgram::parseAndExtract() {
+  Expected<ParseJob> job = session.makeJob(file, options.archs.front());
+  if (!job)
+    return job.takeError();
+  if (Error error = parse(*job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
+        host = std::move(parsed.module);
+        facts = std::move(parsed.facts);
+        return Error::success();
+      }))
+    return error;
+  kernels = findArrayKernels(*host);
+  for (const ArrayKernel &kernel : kernels)
+    items.push_back(kernel.item);
+  compiled.hasKernels = !kernels.empty();
+  if (!compiled.hasKernels)
+    return Error::success();
+  if (Error error = extractKernels(*host, items, session.installation).moveInto(extracted))
+    return error;
+  simplifyKernels(*extracted, items);
+  return checkDeviceSupport(*extracted, facts);
+}
+
+/// Without a toolkit a program is still built for the CPU, unless the command
+/// asks for a GPU.
+Expected<bool> ArrayProgram::buildsForGpu() {
+  if (options.device == Device::Cpu || options.emit == Emit::Mlir)
+    return options.emit == Emit::Mlir;
+  Expected<const CudaToolkit &> toolkit = session.getToolkit();
+  if (toolkit)
+    return true;
+  if (options.namesArchs || options.device == Device::Cuda || !needsObject(options))
+    return toolkit.takeError();
+  session.printer.print({file}, SourceMgr::DK_Note, "building for the CPU only: " + toString(toolkit.takeError()));
+  return false;
+}
+
+Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs, bool reports) {
+  Expected<PlannedModule> planned = session.plan(CloneModule(*extracted), items, {options.policy, costs, facts, std::nullopt});
+  if (planned && reports)
+    session.report(planned->plan, costs);
+  return planned;
+}
+
+Error ArrayProgram::compileForGpus(bool reports) {
+  for (const std::string &arch : options.archs) {
+    Expected<PlannedModule> planned = plan(options.gpuCosts, reports && compiled.code.empty());
+    if (!planned)
+      return planned.takeError();
+    if (Error error = generateDeviceCode(session, *planned, arch, kernels).moveInto(compiled.code.emplace_back()))
+      return error;
+  }
+  return Error::success();
+}
+
+Expected<std::unique_ptr<Module>> ArrayProgram::compileForCpu(bool reports) {
+  Expected<PlannedModule> planned = plan(getCpuCosts(), reports);
+  if (!planned)
+    return planned.takeError();
+  Expected<std::unique_ptr<Module>> module = applyPlan(session, *planned, /*forCpu=*/true);
+  if (!module)
+    return module;
+  Expected<std::vector<std::string>> obstacles =
+      addCpuEntries(**module, kernels, options.policy.rewrite ? session.installation.getResource("VectorMath.bc") : "");
+  if (!obstacles)
+    return obstacles.takeError();
+  for (const std::string &obstacle : *obstacles)
+    session.printer.print({file}, SourceMgr::DK_Remark, "a kernel is not vectorised for the CPU: " + obstacle);
+  return module;
+}
+
+Error ArrayProgram::embed(bool reports) {
+  KernelCode code;
+  code.flushesSubnormals = options.policy.flushesSubnormalsOnCpu();
+  if (Error error = compileForCpu(reports).moveInto(code.cpu))
+    return error;
+  if (!compiled.code.empty()) {
+    Expected<std::string> fatbin = bundle(session, compiled.code);
+    if (!fatbin)
+      return fatbin.takeError();
+    if (Error error = readFile(*fatbin).moveInto(code.fatbin))
+      return error;
+  }
+  return embedKernels(*host, kernels, std::move(code));
+}
+
+Expected<std::string> ArrayProgram::compileHost() {
+  removeSiteMarks(*host);
+  if (!wantsLineInfo(options))
+    StripDebugInfo(*host);
+  std::string bitcode;
+  raw_string_ostream os(bitcode);
+  WriteBitcodeToFile(*host, os);
+  Expected<std::string> input = session.scratch.add("bc", bitcode);
+  if (!input)
+    return input;
+  std::vector<std::string> command{session.installation.clang, "-O3", "-Qunused-arguments"};
+  append_range(command, options.flags);
+  append_values(command, "-c", "-x", "ir", *input);
+  return session.scratch.produce(command, "-o", "o", session.log);
+}
+
+Expected<CompiledFile> ArrayProgram::compile() {
+  if (Error error = parseAndExtract())
+    return error;
+  if (compiled.hasKernels) {
+    Expected<bool> forGpu = buildsForGpu();
+    if (!forGpu)
+      return forGpu.takeError();
+    if (*forGpu)
+      if (Error error = compileForGpus(/*reports=*/true))
+        return error;
+    if (needsObject(options))
+      if (Error error = embed(/*reports=*/options.device != Device::Cuda))
+        return error;
+  }
+  if (needsObject(options))
+    if (Error error = compileHost().moveInto(compiled.object))
+      return error;
+  return std::move(compiled);
+}
+
+Expected<CompiledFile> compileArrayProgram(Session &session, const std::string &file) {
+  return ArrayProgram(session, file).compile();
+}
+
+} // namespace gpurw

@@ -1,0 +1,52 @@
+//===- Options.h - The command line, parsed and checked ---------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_DRIVER_OPTIONS_H
+#define GPU_REWRITE_LIB_DRIVER_OPTIONS_H
+
+#include "gpu-rewrite/Numerics/Costs.h"
+#include "gpu-rewrite/Plan/Policy.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <vector>
+
+namespace gpurw {
+
+enum class Command : uint8_t { Rewrite, Compile, Run, Doctor, Help, Version };
+enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
+enum class Device : uint8_t { Auto, Cuda, Cpu };
+
+struct Options {
+  static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> arguments);
+  static void printHelp(llvm::raw_ostream &os);
+
+  Command command = Command::Rewrite;
+  std::vector<std::string> files;
+  /// What follows `--`.
+  std::vector<std::string> flags;
+
+  Policy policy;
+  DeviceCosts gpuCosts;
+  std::vector<std::string> kernels;
+  bool explains = false;
+
+  std::string output;
+  std::string outputFolder;
+  bool printsDiff = false;
+  bool editsInPlace = false;
+
+  Emit emit = Emit::Exe;
+  /// Never empty.
+  std::vector<std::string> archs;
+  bool namesArchs = false;
+  Device device = Device::Auto;
+  std::vector<std::string> programArguments;
+  std::string cudaPath;
+
+  /// This command line with `--force` added, quoted for a shell.
+  std::string forceCommand;
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_DRIVER_OPTIONS_H

@@ -1,0 +1,68 @@
+//===- Session.h - What the stages of one run share -------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_DRIVER_SESSION_H
+#define GPU_REWRITE_LIB_DRIVER_SESSION_H
+
+#include "Files.h"
+#include "Options.h"
+#include "gpu-rewrite/Analysis/Planner.h"
+#include "gpu-rewrite/Frontend/Parse.h"
+#include "gpu-rewrite/Plan/Report.h"
+
+namespace gpurw {
+
+bool isCudaFile(llvm::StringRef path);
+
+/// Kernels in MLIR, with the plan for them.
+struct PlannedModule {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  Plan plan;
+};
+
+class Session {
+public:
+  Session(const Options &options, Installation installation, llvm::raw_ostream &out, llvm::raw_ostream &log);
+
+  /// Fails if there is no toolkit, or if it lacks one of the architectures.
+  llvm::Expected<const CudaToolkit &> getToolkit();
+
+  /// The job for `file`, on the device side of `arch` if it is CUDA.
+  llvm::Expected<ParseJob> makeJob(const std::string &file, const std::string &arch);
+
+  /// The functions that `--kernel` chooses among `candidates`. All, without it.
+  std::vector<llvm::Function *> chooseKernels(llvm::ArrayRef<llvm::Function *> candidates);
+
+  /// Fails if a `--kernel` has chosen nothing in any file.
+  llvm::Error checkKernelNames() const;
+
+  /// Takes `module` to MLIR, and plans unless nothing is to be rewritten.
+  /// `kernels` names the functions to start from.
+  llvm::Expected<PlannedModule> plan(std::unique_ptr<llvm::Module> module, llvm::ArrayRef<std::string> kernels,
+                                     const PlanRequest &request);
+
+  /// Prints the remarks of `plan`, and counts it for the summary.
+  void report(const Plan &plan, const DeviceCosts &costs);
+  void warnOfNoKernel(const std::string &file);
+  void printSummary() const;
+
+  const Options &options;
+  const Installation installation;
+  llvm::raw_ostream &out;
+  llvm::raw_ostream &log;
+  DiagnosticPrinter printer;
+  Scratch scratch;
+  llvm::LLVMContext llvmContext;
+
+private:
+  mlir::MLIRContext mlirContext;
+  std::optional<CudaToolkit> toolkit;
+  std::set<std::string> foundKernels;
+  /// By the description of the device.
+  std::map<std::string, Tally> tallies;
+};
+
+std::vector<std::string> getNames(llvm::ArrayRef<llvm::Function *> functions);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_DRIVER_SESSION_H

@@ -1,0 +1,102 @@
+//===- Stages.cpp - From planned kernels to fat binaries ------------------===//
+
+#include "Stages.h"
+#include "gpu-rewrite/Passes/Passes.h"
+#include "gpu-rewrite/Target/Export.h"
+#include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/IR/DebugInfo.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+bool needsObject(const Options &options) { return options.emit == Emit::Exe || options.emit == Emit::Obj; }
+
+bool wantsLineInfo(const Options &options) {
+  bool wants = false;
+  for (StringRef flag : options.flags)
+    if (is_contained({"-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only"}, flag))
+      wants = flag != "-g0";
+  return wants;
+}
+
+Expected<std::unique_ptr<Module>> applyPlan(Session &session, PlannedModule &planned, bool forCpu) {
+  if (Error error = narrowModule(*planned.module, planned.plan))
+    return error;
+  if (Error error = lowerModule(*planned.module, planned.plan, forCpu))
+    return error;
+  return exportModule(*planned.module, session.llvmContext);
+}
+
+static Expected<std::string> printNarrowed(PlannedModule &planned) {
+  if (Error error = narrowModule(*planned.module, planned.plan))
+    return error;
+  std::string text;
+  raw_string_ostream(text) << *planned.module << "\n";
+  return text;
+}
+
+Expected<DeviceCode> generateDeviceCode(Session &session, PlannedModule &planned, const std::string &arch,
+                                        ArrayRef<ArrayKernel> arrayKernels) {
+  const Options &options = session.options;
+  DeviceCode code{arch, ""};
+  if (options.emit == Emit::Mlir) {
+    if (Error error = printNarrowed(planned).moveInto(code.text))
+      return error;
+    return code;
+  }
+  Expected<const CudaToolkit &> toolkit = session.getToolkit();
+  if (!toolkit)
+    return toolkit.takeError();
+  PtxTarget target{arch, toolkit->getPtxFeature(arch), toolkit->getLibdevice(), options.policy.flushesSubnormalsOnGpu()};
+
+  std::unique_ptr<Module> module;
+  if (Error error = applyPlan(session, planned, /*forCpu=*/false).moveInto(module))
+    return error;
+  if (!wantsLineInfo(options) || !arrayKernels.empty())
+    StripDebugInfo(*module);
+  if (!arrayKernels.empty())
+    addCudaEntries(*module, arrayKernels, target);
+  if (Error error = optimizeForPtx(*module, target))
+    return error;
+  if (options.emit == Emit::Llvm)
+    raw_string_ostream(code.text) << *module;
+  else if (Error error = emitPtx(*module, target).moveInto(code.text))
+    return error;
+  return code;
+}
+
+Expected<std::string> assemble(Session &session, const DeviceCode &ptx) {
+  Expected<const CudaToolkit &> toolkit = session.getToolkit();
+  if (!toolkit)
+    return toolkit.takeError();
+  Expected<std::string> input = session.scratch.add("ptx", ptx.text);
+  if (!input)
+    return input;
+  std::vector<std::string> command{toolkit->getTool("ptxas"), "-O3", "--gpu-name", ptx.arch, *input};
+  if (wantsLineInfo(session.options))
+    command.emplace_back("-lineinfo");
+  return session.scratch.produce(command, "-o", "cubin", session.log);
+}
+
+/// The PTX goes in beside the machine code, so that newer cards can run it.
+Expected<std::string> bundle(Session &session, ArrayRef<DeviceCode> ptx) {
+  Expected<const CudaToolkit &> toolkit = session.getToolkit();
+  if (!toolkit)
+    return toolkit.takeError();
+  std::vector<std::string> command{toolkit->getTool("fatbinary"), "-64", "--compress=false"};
+  for (const DeviceCode &code : ptx) {
+    Expected<std::string> cubin = assemble(session, code);
+    if (!cubin)
+      return cubin;
+    Expected<std::string> text = session.scratch.add("ptx", code.text);
+    if (!text)
+      return text;
+    StringRef number = StringRef(code.arch).drop_front(3);
+    command.push_back(("--image3=kind=elf,sm=" + number + ",file=" + *cubin).str());
+    command.push_back(("--image3=kind=ptx,sm=" + number + ",file=" + *text).str());
+  }
+  return session.scratch.produce(command, "--create", "fatbin", session.log);
+}
+
+} // namespace gpurw

@@ -1,0 +1,13 @@
+gpurw_add_library(gpurwFrontend
+  SOURCES
+    Extract.cpp
+    Import.cpp
+    Kernels.cpp
+    Parse.cpp
+    Simplify.cpp
+    SiteMarks.cpp
+    Toolchain.cpp
+  HEADERS IR
+  LINKS gpurwSource MLIR)
+set_source_files_properties(Toolchain.cpp PROPERTIES
+  COMPILE_DEFINITIONS "GPURW_CLANG=\"${LLVM_TOOLS_BINARY_DIR}/clang\"")

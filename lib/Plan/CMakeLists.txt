@@ -1,0 +1,1 @@
+gpurw_add_library(gpurwPlan SOURCES Error.cpp Plan.cpp Report.cpp)

@@ -1,0 +1,18 @@
+gpurw_add_library(gpurwSource
+  SOURCES
+    Calls.cpp
+    Conversions.cpp
+    DroppedText.cpp
+    Editability.cpp
+    Edits.cpp
+    Expressions.cpp
+    Inventory.cpp
+    MainFile.cpp
+    NewTypes.cpp
+    Operators.cpp
+    Rewriter.cpp
+    SharedFunctions.cpp
+    Sites.cpp
+    Statements.cpp
+  HEADERS Clang
+  LINKS gpurwNumerics gpurwPlan clang-cpp)

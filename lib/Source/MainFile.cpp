@@ -1,0 +1,103 @@
+//===- MainFile.cpp - From syntax to bytes of the main file ---------------===//
+
+#include "MainFile.h"
+#include "clang/AST/TypeLoc.h"
+#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace gpurw {
+
+MainFile::MainFile(const ASTContext &context)
+    : context(context), text(context.getSourceManager().getBufferData(
+                            context.getSourceManager().getMainFileID())) {}
+
+bool MainFile::isWritten(SourceLocation location) const {
+  return location.isValid() && location.isFileID() &&
+         context.getSourceManager().isWrittenInMainFile(location);
+}
+
+std::optional<Span> MainFile::findSpan(SourceRange range) const {
+  const SourceManager &sources = context.getSourceManager();
+  CharSourceRange bytes = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range),
+                                                   sources, context.getLangOpts());
+  if (bytes.isInvalid() || !isWritten(bytes.getBegin()))
+    return std::nullopt;
+  Span span{sources.getFileOffset(bytes.getBegin()), sources.getFileOffset(bytes.getEnd())};
+  // A macro's argument may be expanded many times, or with more around it.
+  return span == getExpandedSpan(range) ? std::optional(span) : std::nullopt;
+}
+
+Span MainFile::getExpandedSpan(SourceRange range) const {
+  const SourceManager &sources = context.getSourceManager();
+  CharSourceRange bytes =
+      Lexer::getAsCharRange(sources.getExpansionRange(range), sources, context.getLangOpts());
+  return {sources.getFileOffset(bytes.getBegin()), sources.getFileOffset(bytes.getEnd())};
+}
+
+std::optional<Span> MainFile::findTypeSpan(TypeLoc type) const {
+  type = type.getUnqualifiedLoc();
+  while (auto array = type.getAs<ArrayTypeLoc>())
+    type = array.getElementLoc().getUnqualifiedLoc();
+  // A typedef may hide an array or a qualifier that replacing it would lose.
+  QualType named = type.getType().getCanonicalType();
+  std::optional<Span> span = findSpan(type.getSourceRange());
+  if (!span || !named->isBuiltinType() || named.hasQualifiers() ||
+      getText(*span).contains("const"))
+    return std::nullopt;
+  return span;
+}
+
+std::optional<Span> MainFile::findTypeSpan(const VarDecl *variable) const {
+  TypeSourceInfo *written = variable->getTypeSourceInfo();
+  return written ? findTypeSpan(written->getTypeLoc()) : std::nullopt;
+}
+
+std::optional<Span> MainFile::findReturnTypeSpan(const FunctionDecl *function) const {
+  FunctionTypeLoc type = function->getFunctionTypeLoc();
+  if (!type || function->getDeclaredReturnType()->getContainedAutoType())
+    return std::nullopt;
+  return findTypeSpan(type.getReturnLoc());
+}
+
+const Expr *getWritten(const Expr *expression) {
+  while (true) {
+    auto *implicit = dyn_cast<ImplicitCastExpr>(expression);
+    if (implicit && implicit->getSubExpr()->getType()->isRealType() &&
+        implicit->getCastKind() != CK_UserDefinedConversion)
+      expression = implicit->getSubExpr();
+    else if (auto *full = dyn_cast<FullExpr>(expression))
+      expression = full->getSubExpr();
+    else if (auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expression))
+      expression = temporary->getSubExpr();
+    else
+      return expression;
+  }
+}
+
+const DeclRefExpr *getAccessedVariable(const Expr *expression) {
+  expression = expression->IgnoreParens();
+  while (auto *element = dyn_cast<ArraySubscriptExpr>(expression)) {
+    expression = element->getBase()->IgnoreParenImpCasts();
+    if (!expression->getType()->isArrayType())
+      return nullptr;
+  }
+  auto *use = dyn_cast<DeclRefExpr>(expression);
+  return use && isa<VarDecl>(use->getDecl()) ? use : nullptr;
+}
+
+bool isOverloaded(const FunctionDecl *function) {
+  const DeclContext *scope = function->getDeclContext()->getRedeclContext();
+  if (function->getPrimaryTemplate() || !function->getIdentifier())
+    return true;
+  // An outer scope's function may come in through the arguments or a directive.
+  for (; scope; scope = scope->getParent())
+    if (!scope->isTransparentContext() && !scope->isFunctionOrMethod())
+      for (const NamedDecl *other : scope->lookup(function->getDeclName()))
+        if (other->getUnderlyingDecl()->getCanonicalDecl() != function->getCanonicalDecl())
+          return true;
+  return false;
+}
+
+} // namespace gpurw

@@ -1,0 +1,157 @@
+//===- Sites.cpp - Numbers the parts of a parsed file ---------------------===//
+
+#include "gpu-rewrite/Source/Sites.h"
+#include "UserCodeVisitor.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+
+namespace gpurw {
+
+bool isDouble(QualType type) { return type->isSpecificBuiltinType(BuiltinType::Double); }
+
+bool isWideInteger(QualType type, const ASTContext &context) {
+  return type->isBuiltinType() && type->isIntegerType() && context.getTypeSize(type) == 64;
+}
+
+static bool isFloatOrDouble(QualType type) {
+  return isDouble(type) || type->isSpecificBuiltinType(BuiltinType::Float);
+}
+
+/// The name of a function from a system header that `call` calls directly.
+static StringRef getLibraryName(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (call->getStmtClass() != Stmt::CallExprClass || !callee || !callee->getIdentifier())
+    return "";
+  const SourceManager &sources = callee->getASTContext().getSourceManager();
+  bool isLibrary = callee->getBuiltinID() != 0 || sources.isInSystemHeader(callee->getLocation());
+  const DeclContext *scope = callee->getDeclContext()->getRedeclContext();
+  return isLibrary && (scope->isTranslationUnit() || scope->isStdNamespace())
+             ? callee->getName()
+             : "";
+}
+
+const MathFunction *getMathFunction(const CallExpr *call) {
+  const MathFunction *function = findMathFunctionInSource(getLibraryName(call));
+  if (!function || !isFloatOrDouble(call->getType()) ||
+      call->getNumArgs() != function->parameters.size() ||
+      !llvm::all_of(call->arguments(), [](const Expr *argument) {
+        return argument->getType()->isRealType();
+      }))
+    return nullptr;
+  return function;
+}
+
+bool isDoubleShuffle(const CallExpr *call) {
+  return getLibraryName(call).starts_with("__shfl") && isDouble(call->getType());
+}
+
+class SiteFinder : public UserCodeVisitor {
+public:
+  SiteFinder(ASTContext &context, SiteTable &table) : UserCodeVisitor(context), table(table) {}
+
+  bool VisitBinaryOperator(BinaryOperator *op) override {
+    if (op->isInstantiationDependent() || op->getOpcode() == BO_Assign ||
+        op->isCommaOp() || op->isLogicalOp() || op->isPtrMemOp())
+      return true;
+    auto *compound = dyn_cast<CompoundAssignOperator>(op);
+    QualType type = compound ? compound->getComputationLHSType() : op->getLHS()->getType();
+    bool divides = op->getOpcode() == BO_Div && isFloatOrDouble(type);
+    if ((isWide(type) || divides) && op->getRHS()->getType()->isRealType())
+      add(op, nullptr, op->getOperatorLoc());
+    return true;
+  }
+
+  bool VisitUnaryOperator(UnaryOperator *op) override {
+    if (!op->isInstantiationDependent() &&
+        (op->isIncrementDecrementOp() ? isWide(op->getType())
+                                      : op->getOpcode() == UO_Minus && isDouble(op->getType())))
+      add(op, nullptr, op->getOperatorLoc());
+    return true;
+  }
+
+  bool VisitCallExpr(CallExpr *call) override {
+    if (!call->isInstantiationDependent() && (getMathFunction(call) || isDoubleShuffle(call)))
+      add(call, nullptr, call->getBeginLoc());
+    return true;
+  }
+
+  bool VisitVarDecl(VarDecl *variable) override {
+    if (variable->hasLocalStorage() && !variable->isImplicit() && !variable->isTemplated() &&
+        !variable->getType()->isDependentType() &&
+        isWide(context.getBaseElementType(variable->getType())))
+      add(nullptr, variable, variable->getLocation());
+    return true;
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *function) override {
+    if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
+        isDouble(function->getReturnType()))
+      add(nullptr, function, function->getLocation());
+    return true;
+  }
+
+private:
+  bool isWide(QualType type) const { return isDouble(type) || isWideInteger(type, context); }
+
+  void add(Expr *expression, Decl *declaration, SourceLocation location) {
+    const void *node = expression ? static_cast<void *>(expression) : declaration;
+    PresumedLoc position = context.getSourceManager().getPresumedLoc(location);
+    if (position.isValid() && table.ids.try_emplace(node, table.sites.size() + 1).second)
+      table.sites.push_back({expression, declaration,
+                             {position.getFilename(), position.getLine(), position.getColumn()}});
+  }
+
+  SiteTable &table;
+};
+
+void SiteTable::number(ASTContext &context) {
+  SiteFinder(context, *this).visitUserCode();
+  for (auto [index, site] : llvm::enumerate(sites))
+    if (isa_and_present<VarDecl>(site.declaration))
+      site.declaration->addAttr(AnnotateAttr::CreateImplicit(
+          context, (siteAnnotationPrefix + Twine(index + 1)).str(), nullptr, 0));
+}
+
+static void setCallee(CallExpr *call, Expr *callee) {
+  call->setCallee(callee);
+  // A call caches where it begins, and this is what refreshes the cache.
+  call->setUsesMemberSyntax(call->usesMemberSyntax());
+}
+
+/// Moves the operator of `expression` to `location` and returns where it was.
+static SourceLocation moveOperator(Expr *expression, SourceLocation location) {
+  SourceLocation old = expression->getExprLoc();
+  if (auto *binary = dyn_cast<BinaryOperator>(expression))
+    binary->setOperatorLoc(location);
+  else
+    cast<UnaryOperator>(expression)->setOperatorLoc(location);
+  return old;
+}
+
+void SiteTable::withSyntheticLocations(ASTContext &context,
+                                       llvm::function_ref<void()> generate) const {
+  SourceManager &sources = context.getSourceManager();
+  SourceLocation start = sources.getLocForStartOfFile(sources.createFileID(
+      llvm::MemoryBuffer::getMemBufferCopy(std::string(sites.size() + 1, '\n'), siteFileName)));
+
+  std::vector<SourceLocation> real(sites.size());
+  for (auto [index, site] : llvm::enumerate(sites)) {
+    SourceLocation line = start.getLocWithOffset(static_cast<int>(index));
+    // A call is where its callee begins, so it gets parentheses that we place.
+    if (auto *call = dyn_cast_if_present<CallExpr>(site.expression))
+      setCallee(call, new (context) ParenExpr(line, line, call->getCallee()));
+    else if (site.expression)
+      real[index] = moveOperator(site.expression, line);
+  }
+  generate();
+  for (auto [index, site] : llvm::enumerate(sites)) {
+    if (auto *call = dyn_cast_if_present<CallExpr>(site.expression))
+      setCallee(call, cast<ParenExpr>(call->getCallee())->getSubExpr());
+    else if (site.expression)
+      moveOperator(site.expression, real[index]);
+  }
+}
+
+} // namespace gpurw

@@ -1,0 +1,13 @@
+gpurw_add_library(gpurwTarget
+  SOURCES
+    CPU/CpuEntries.cpp
+    CPU/Shapes.cpp
+    CPU/Vectorizer.cpp
+    CPU/Widener.cpp
+    Export.cpp
+    Images.cpp
+    NVPTX/CudaEntries.cpp
+    NVPTX/Ptx.cpp
+    Optimizer.cpp
+  HEADERS IR
+  LINKS gpurwNumerics gpurwPlan MLIR)

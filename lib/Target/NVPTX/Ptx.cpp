@@ -1,0 +1,77 @@
+//===- Ptx.cpp - From LLVM IR to PTX --------------------------------------===//
+
+#include "../Optimizer.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/Support/CommandLine.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+/// What the CUDA driver itself provides to device code.
+static bool isSystemCall(StringRef name) {
+  return is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
+}
+
+static Error checkDefinitions(const Module &module) {
+  for (const GlobalObject &global : module.global_objects()) {
+    // Dynamic shared memory is declared and never defined.
+    constexpr unsigned sharedSpace = 3;
+    if (!global.isDeclaration() || global.use_empty() || global.getName().starts_with("llvm.") ||
+        global.getAddressSpace() == sharedSpace || global.hasExternalWeakLinkage() ||
+        isSystemCall(global.getName()))
+      continue;
+    return inputError("device code uses '" + demangle(global.getName()) +
+                      "', which this file does not define; gpu-rewrite does not link device "
+                      "code, so define it here or in a header");
+  }
+  return Error::success();
+}
+
+/// Some of LLVM's settings can only be reached through its command line.
+static void setOption(StringRef name, StringRef value) {
+  if (cl::Option *option = cl::getRegisteredOptions().lookup(name)) {
+    option->reset();
+    option->addOccurrence(0, name, value);
+  }
+}
+
+Error optimizeForPtx(Module &module, const PtxTarget &target) {
+  // Clang's driver sets this for every NVPTX compilation.
+  setOption("enable-memcpyopt-without-libcalls", "true");
+  // nvcc rounds `sqrtf` correctly unless it is asked for fast math. Clang never does.
+  setOption("nvvm-reflect-add", target.flushesSubnormals ? "__CUDA_PREC_SQRT=0" : "__CUDA_PREC_SQRT=1");
+
+  if (Error error = linkLibrary(module, target.libdevice, [&](Module &library) {
+        for (Function &function : library) {
+          if (function.isIntrinsic())
+            continue;
+          function.setConvergent();
+          function.setDoesNotThrow();
+          function.addFnAttr("no-trapping-math", "true");
+          if (target.flushesSubnormals)
+            function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        }
+      }))
+    return error;
+  Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
+  if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
+    return error;
+  return checkDefinitions(module);
+}
+
+Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {
+  Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
+  SmallString<0> ptx;
+  raw_svector_ostream os(ptx);
+  legacy::PassManager passes;
+  if (optimizer.getMachine().addPassesToEmitFile(passes, os, nullptr, CodeGenFileType::AssemblyFile))
+    return internalError("LLVM cannot emit PTX");
+  passes.run(module);
+  return std::string(ptx);
+}
+
+} // namespace gpurw

@@ -1,0 +1,102 @@
+//===- Optimizer.cpp - LLVM's passes, set up for a target -----------------===//
+
+#include "Optimizer.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+static void initializeTargets() {
+  LLVMInitializeNVPTXTargetInfo();
+  LLVMInitializeNVPTXTarget();
+  LLVMInitializeNVPTXTargetMC();
+  LLVMInitializeNVPTXAsmPrinter();
+  InitializeNativeTarget();
+}
+
+Optimizer::Optimizer(const Triple &triple, StringRef cpu, StringRef features) {
+  initializeTargets();
+  TargetOptions options;
+  options.MCOptions.AsmVerbose = true;
+  // ptxas knows no directories in `.file`.
+  options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
+  std::string unused;
+  machine.reset(TargetRegistry::lookupTarget(triple, unused)
+                    ->createTargetMachine(triple, cpu, features, options, std::nullopt, std::nullopt,
+                                          CodeGenOptLevel::Aggressive));
+}
+
+Error Optimizer::run(Module &module, StringRef pipeline, bool vectorizes) const {
+  std::string problems;
+  if (raw_string_ostream log(problems); verifyModule(module, &log))
+    return internalError("broken IR ahead of '" + pipeline + "': " + problems);
+
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = vectorizes;
+  tuning.SLPVectorization = vectorizes;
+  PassBuilder builder(machine.get(), tuning);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline))
+    return error;
+  passes.run(module, modules);
+  return Error::success();
+}
+
+Error linkLibrary(Module &module, StringRef path, function_ref<void(Module &)> prepare) {
+  SMDiagnostic problem;
+  std::unique_ptr<Module> library = getLazyIRFileModule(path, problem, module.getContext());
+  if (!library)
+    return inputError("cannot read '" + path + "': " + problem.getMessage());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  prepare(*library);
+  auto hide = [](Module &linked, const StringSet<> &added) {
+    internalizeModule(linked, [&](const GlobalValue &global) { return !added.contains(global.getName()); });
+  };
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, hide))
+    return internalError("cannot link '" + path + "'");
+  return Error::success();
+}
+
+Value *buildLoop(IRBuilderBase &builder, Value *begin, Value *end, Value *step,
+                 function_ref<void(Value *)> body) {
+  BasicBlock *before = builder.GetInsertBlock();
+  auto addBlock = [&] { return BasicBlock::Create(builder.getContext(), "", before->getParent()); };
+  BasicBlock *header = addBlock();
+  BasicBlock *inside = addBlock();
+  BasicBlock *after = addBlock();
+  builder.CreateBr(header);
+
+  builder.SetInsertPoint(header);
+  PHINode *index = builder.CreatePHI(begin->getType(), 2);
+  index->addIncoming(begin, before);
+  builder.CreateCondBr(builder.CreateICmpULT(index, end), inside, after);
+
+  builder.SetInsertPoint(inside);
+  body(index);
+  index->addIncoming(builder.CreateNUWAdd(index, step), builder.GetInsertBlock());
+  builder.CreateBr(header);
+  builder.SetInsertPoint(after);
+  return index;
+}
+
+} // namespace gpurw

@@ -1,0 +1,19 @@
+gpurw_tablegen(gpurwPassDeclarations mlir-tblgen
+  "${CMAKE_CURRENT_SOURCE_DIR}/Passes.td" gpu-rewrite/Passes/Passes.h.inc
+  -gen-pass-decls -name Rewrite)
+
+gpurw_add_library(gpurwPasses
+  SOURCES
+    CloneContexts.cpp
+    Declarations.cpp
+    LowerMath.cpp
+    LowerToLLVM.cpp
+    MakePlan.cpp
+    NarrowFloats.cpp
+    NarrowIntegers.cpp
+    Pipelines.cpp
+    Raise.cpp
+    Retyper.cpp
+  HEADERS MLIR
+  LINKS gpurwAnalysis)
+add_dependencies(gpurwPasses gpurwPassDeclarations)

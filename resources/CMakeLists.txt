@@ -1,0 +1,36 @@
+# Fills the resource folder: headers for users' code, and bitcode for kernels.
+
+set(outputs)
+
+function(gpurw_link_header source destination)
+  set(path "${GPURW_RESOURCE_DIR}/include/${destination}")
+  get_filename_component(folder "${path}" DIRECTORY)
+  file(MAKE_DIRECTORY "${folder}")
+  file(CREATE_LINK "${source}" "${path}" SYMBOLIC)
+endfunction()
+
+foreach(header fallback/curand_mtgp32_kernel.h gpu-rewrite/nvcc_compat.h)
+  gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/${header}" ${header})
+endforeach()
+foreach(header array.h device.h expression.h)
+  gpurw_link_header("${PROJECT_SOURCE_DIR}/runtime/include/gpu-rewrite/${header}"
+    gpu-rewrite/${header})
+endforeach()
+
+function(gpurw_add_bitcode name)
+  set(source "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp")
+  set(output "${GPURW_RESOURCE_DIR}/${name}.bc")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${LLVM_TOOLS_BINARY_DIR}/clang" -std=c++20 -O2 -fno-exceptions
+      -Wall -Wextra -Werror ${ARGN} -emit-llvm -c "${source}" -o "${output}"
+    DEPENDS "${source}" VERBATIM)
+  set(outputs ${outputs} "${output}" PARENT_SCOPE)
+endfunction()
+
+# Complex arithmetic stays unoptimised for the analyses to read.
+gpurw_add_bitcode(Complex -ffp-contract=fast -Xclang -disable-llvm-passes)
+# The math functions spell out each FMA, and their calls of libm must stay calls.
+gpurw_add_bitcode(VectorMath -ffp-contract=off -fno-builtin -fno-math-errno
+  -fno-slp-vectorize)
+
+add_custom_target(gpurwResources ALL DEPENDS ${outputs})

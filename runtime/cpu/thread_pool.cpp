@@ -1,0 +1,75 @@
+//===- thread_pool.cpp - Shares a range of work among threads -------------===//
+
+#include "thread_pool.h"
+
+#include <algorithm>
+#include <immintrin.h>
+
+namespace gpurw {
+
+/// Long enough to bridge the gap between launches in a loop, where waking a
+/// sleeping thread would cost more than many kernels do.
+static constexpr unsigned spins_before_sleep = 4096;
+
+/// Returns the value of `word` once it is no longer `old`.
+static std::uint32_t await_change(const std::atomic<std::uint32_t> &word, std::uint32_t old) {
+  for (unsigned spin = 0; spin < spins_before_sleep && word.load() == old; ++spin)
+    _mm_pause();
+  word.wait(old);
+  return word.load();
+}
+
+thread_pool::thread_pool(unsigned count) {
+  for (unsigned index = 1; index < count; ++index)
+    workers_.emplace_back([this] { serve(); });
+}
+
+thread_pool::~thread_pool() {
+  is_stopping_ = true;
+  ++round_;
+  round_.notify_all();
+  for (std::thread &worker : workers_)
+    worker.join();
+}
+
+void thread_pool::serve() {
+  for (std::uint32_t seen = await_change(round_, 0); !is_stopping_; seen = await_change(round_, seen)) {
+    take_pieces();
+    if (--busy_ == 0)
+      busy_.notify_one();
+  }
+}
+
+/// Pieces shrink as the work runs out: early ones stream well, and late ones
+/// let the threads finish together.
+void thread_pool::take_pieces() {
+  const std::size_t shares = 2 * (workers_.size() + 1);
+  std::size_t begin = next_.load();
+  while (begin < count_) {
+    const std::size_t share = std::max((count_ - begin) / shares, count_ / shares / 16);
+    const std::size_t end = std::min(count_, begin + ((share / granule + 1) * granule));
+    if (next_.compare_exchange_weak(begin, end)) {
+      (*work_)(begin, end);
+      begin = next_.load();
+    }
+  }
+}
+
+void thread_pool::run(std::size_t count, const task &work) {
+  if (workers_.empty() || count <= granule) {
+    work(0, count);
+    return;
+  }
+  const std::scoped_lock lock(turn_);
+  work_ = &work;
+  count_ = count;
+  next_ = 0;
+  busy_ = workers_.size();
+  ++round_;
+  round_.notify_all();
+  take_pieces();
+  for (std::uint32_t busy = busy_.load(); busy != 0;)
+    busy = await_change(busy_, busy);
+}
+
+} // namespace gpurw

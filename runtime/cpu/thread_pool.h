@@ -1,0 +1,48 @@
+//===- thread_pool.h - Shares a range of work among threads -----*- C++ -*-===//
+
+#ifndef GPU_REWRITE_RUNTIME_CPU_THREAD_POOL_H
+#define GPU_REWRITE_RUNTIME_CPU_THREAD_POOL_H
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace gpurw {
+
+class thread_pool {
+public:
+  using task = std::function<void(std::size_t begin, std::size_t end)>;
+
+  /// Every piece but the last is a multiple of this, and so of any vector.
+  static constexpr std::size_t granule = 64;
+
+  /// `count` includes the thread that calls `run`.
+  explicit thread_pool(unsigned count);
+  ~thread_pool();
+
+  /// Calls `work` on pieces that cover [0, count), and returns when all are
+  /// done. `work` must not throw. Callers on several threads take turns.
+  void run(std::size_t count, const task &work);
+
+private:
+  void serve();
+  void take_pieces();
+
+  std::mutex turn_;
+  const task *work_ = nullptr;
+  std::size_t count_ = 0;
+  bool is_stopping_ = false;
+  // Apart, so that waiting on one does not slow down updates of another.
+  alignas(64) std::atomic<std::size_t> next_{0};
+  alignas(64) std::atomic<std::uint32_t> round_{0};
+  alignas(64) std::atomic<std::uint32_t> busy_{0};
+  std::vector<std::thread> workers_;
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_RUNTIME_CPU_THREAD_POOL_H

@@ -1,0 +1,52 @@
+//===- driver.h - CUDA's driver API, opened at run time ---------*- C++ -*-===//
+//
+// The types are spelled out so that the runtime builds without a toolkit. A
+// device pointer is a 64-bit integer there, and is passed as a pointer is.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPU_REWRITE_RUNTIME_CUDA_DRIVER_H
+#define GPU_REWRITE_RUNTIME_CUDA_DRIVER_H
+
+#include <cstddef>
+
+namespace gpurw {
+
+// One line a function: its name here, its symbol, and its parameters.
+// clang-format off
+#define GPURW_CUDA_FUNCTIONS(ENTRY)                                                               \
+  ENTRY(init, cuInit, (unsigned))                                                                 \
+  ENTRY(get_error_string, cuGetErrorString, (int, const char **))                                 \
+  ENTRY(get_device, cuDeviceGet, (int *, int))                                                    \
+  ENTRY(get_device_name, cuDeviceGetName, (char *, int, int))                                     \
+  ENTRY(retain_context, cuDevicePrimaryCtxRetain, (void **, int))                                 \
+  ENTRY(push_context, cuCtxPushCurrent_v2, (void *))                                              \
+  ENTRY(pop_context, cuCtxPopCurrent_v2, (void **))                                               \
+  ENTRY(synchronize, cuCtxSynchronize, ())                                                        \
+  ENTRY(allocate, cuMemAlloc_v2, (void **, std::size_t))                                          \
+  ENTRY(release, cuMemFree_v2, (void *))                                                          \
+  ENTRY(upload, cuMemcpyHtoD_v2, (void *, const void *, std::size_t))                             \
+  ENTRY(download, cuMemcpyDtoH_v2, (void *, const void *, std::size_t))                           \
+  ENTRY(copy, cuMemcpyDtoD_v2, (void *, const void *, std::size_t))                               \
+  ENTRY(load_module, cuModuleLoadData, (void **, const void *))                                   \
+  ENTRY(get_function, cuModuleGetFunction, (void **, void *, const char *))                       \
+  ENTRY(launch, cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned,        \
+                                 unsigned, unsigned, void *, void **, void **))
+// clang-format on
+
+struct cuda_driver {
+  /// Loads and initialises the driver the first time. Throws if there is none.
+  static const cuda_driver &get();
+
+  /// Throws unless `result` is success. `action` completes "could not ...".
+  void check(int result, const char *action) const;
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define GPURW_DECLARE(name, symbol, parameters) int(*name) parameters = nullptr;
+  GPURW_CUDA_FUNCTIONS(GPURW_DECLARE)
+#undef GPURW_DECLARE
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_RUNTIME_CUDA_DRIVER_H

@@ -1,0 +1,6 @@
+add_executable(gpu-rewrite gpu-rewrite/gpu-rewrite.cpp)
+target_link_libraries(gpu-rewrite PRIVATE gpurwDriver)
+add_dependencies(gpu-rewrite gpurwResources)
+
+add_executable(gpu-rewrite-opt gpu-rewrite-opt/gpu-rewrite-opt.cpp)
+target_link_libraries(gpu-rewrite-opt PRIVATE gpurwPasses)
