@@ -21,3 +21,5 @@ add_subdirectory(resources)
 add_subdirectory(lib)
 add_subdirectory(passes)
 add_subdirectory(tools)
+
+add_subdirectory(test)

@@ -2,8 +2,8 @@
 //
 // One file serves every contender. gpu-rewrite builds it on the array library;
 // the peers build it with OpenMP loops. Each line of output is a kernel's name,
-// its best time in nanoseconds an element, and its largest error relative to the
-// largest result.
+// its best time in nanoseconds an element, and its largest error relative to
+// the largest result.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +27,8 @@ constexpr int repetitions = 40;
 #ifdef __GPU_REWRITE__
 using Array = gpurw::array<float>;
 
-template <class Function, class... Inputs> void apply(Array &out, Function function, const Inputs &...inputs) {
+template <class Function, class... Inputs>
+void apply(Array &out, Function function, const Inputs &...inputs) {
   out = gpurw::map(function, inputs...);
   gpurw::synchronize();
 }
@@ -37,13 +38,15 @@ std::vector<float> download(const Array &values) { return values.to_vector(); }
 using Array = std::vector<float>;
 
 template <class Function, class... Inputs>
-void applyToData(float *__restrict out, Function function, const Inputs *__restrict... inputs) {
+void applyToData(float *__restrict out, Function function,
+                 const Inputs *__restrict... inputs) {
 #pragma omp parallel for simd firstprivate(function)
   for (std::size_t i = 0; i < elements; ++i)
     out[i] = static_cast<float>(function(inputs[i]...));
 }
 
-template <class Function, class... Inputs> void apply(Array &out, Function function, const Inputs &...inputs) {
+template <class Function, class... Inputs>
+void apply(Array &out, Function function, const Inputs &...inputs) {
   applyToData(out.data(), function, inputs.data()...);
 }
 
@@ -58,7 +61,8 @@ std::vector<float> drawUniform(float lo, float hi, unsigned seed) {
   return values;
 }
 
-template <class Function, class... Inputs> double timeBest(Array &out, Function function, const Inputs &...inputs) {
+template <class Function, class... Inputs>
+double timeBest(Array &out, Function function, const Inputs &...inputs) {
   using Clock = std::chrono::steady_clock;
   std::chrono::duration<double, std::nano> best = std::chrono::hours(1);
   for (int repetition = 0; repetition < repetitions; ++repetition) {
@@ -70,7 +74,8 @@ template <class Function, class... Inputs> double timeBest(Array &out, Function 
 }
 
 template <class Function, class Reference, class... Inputs>
-void measure(const char *name, Function function, Reference reference, const Inputs &...inputs) {
+void measure(const char *name, Function function, Reference reference,
+             const Inputs &...inputs) {
   Array out(elements);
   const double time = timeBest(out, function, Array(inputs)...);
   const std::vector<float> results = download(out);
@@ -95,12 +100,14 @@ int main() {
   const double volatility = givenVolatility;
   measure(
       "Black-Scholes",
-      [=](double spot, double strike, double years) { return blackScholes(spot, strike, years, rate, volatility); },
+      [=](double spot, double strike, double years) {
+        return blackScholes(spot, strike, years, rate, volatility);
+      },
       [=](long double spot, long double strike, long double years) {
         return blackScholes<long double>(spot, strike, years, rate, volatility);
       },
       drawUniform(5, 30, 1), drawUniform(1, 100, 2), drawUniform(0.25F, 10, 3));
   measure(
-      "exp(sin(x))", [](double x) { return expSin(x); }, [](long double x) { return expSin(x); },
-      drawUniform(-10, 10, 4));
+      "exp(sin(x))", [](double x) { return expSin(x); },
+      [](long double x) { return expSin(x); }, drawUniform(-10, 10, 4));
 }

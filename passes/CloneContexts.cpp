@@ -14,27 +14,33 @@ namespace gpurw {
 
 /// LLVM wants a subprogram of its own for each function.
 static void renewDebugInfo(LLVM::LLVMFuncOp clone) {
-  auto scoped = clone.getLoc()->findInstanceOf<FusedLocWith<LLVM::DISubprogramAttr>>();
+  auto scoped =
+      clone.getLoc()->findInstanceOf<FusedLocWith<LLVM::DISubprogramAttr>>();
   if (!scoped)
     return;
   MLIRContext *context = clone.getContext();
   LLVM::DISubprogramAttr old = scoped.getMetadata();
   auto fresh = LLVM::DISubprogramAttr::get(
-      context, DistinctAttr::create(UnitAttr::get(context)), old.getCompileUnit(),
-      old.getScope(), old.getName(), clone.getSymNameAttr(), old.getFile(),
-      old.getLine(), old.getScopeLine(), old.getSubprogramFlags(), old.getType(),
+      context, DistinctAttr::create(UnitAttr::get(context)),
+      old.getCompileUnit(), old.getScope(), old.getName(),
+      clone.getSymNameAttr(), old.getFile(), old.getLine(), old.getScopeLine(),
+      old.getSubprogramFlags(), old.getType(),
       /*retainedNodes=*/{}, /*annotations=*/{});
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](LLVM::DISubprogramAttr scope) {
-    return std::pair<Attribute, WalkResult>(scope == old ? fresh : scope, WalkResult::skip());
+    return std::pair<Attribute, WalkResult>(scope == old ? fresh : scope,
+                                            WalkResult::skip());
   });
-  replacer.recursivelyReplaceElementsIn(clone, /*replaceAttrs=*/true, /*replaceLocs=*/true);
+  replacer.recursivelyReplaceElementsIn(clone, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/true);
 }
 
-static LLVM::LLVMFuncOp createClone(LLVM::LLVMFuncOp original, LLVM::LLVMFuncOp kernel,
+static LLVM::LLVMFuncOp createClone(LLVM::LLVMFuncOp original,
+                                    LLVM::LLVMFuncOp kernel,
                                     SymbolTable &symbols) {
   LLVM::LLVMFuncOp clone = original.clone();
-  clone.setSymName((original.getSymName() + "_in_" + kernel.getSymName()).str());
+  clone.setSymName(
+      (original.getSymName() + "_in_" + kernel.getSymName()).str());
   clone.setLinkage(LLVM::Linkage::Internal);
   clone.setVisibility_(LLVM::Visibility::Default);
   clone.removeComdatAttr();
@@ -53,7 +59,8 @@ struct CloneContextsPass : impl::CloneContextsPassBase<CloneContextsPass> {
     // Calls are redirected last, so that every clone is made of an original
     // even where one kernel calls another.
     SmallVector<std::pair<LLVM::CallOp, LLVM::LLVMFuncOp>> redirections;
-    for (auto kernel : llvm::to_vector(getOperation().getOps<LLVM::LLVMFuncOp>())) {
+    for (auto kernel :
+         llvm::to_vector(getOperation().getOps<LLVM::LLVMFuncOp>())) {
       if (!kernel->hasAttr(kernelAttribute))
         continue;
       DenseMap<Operation *, LLVM::LLVMFuncOp> clones;

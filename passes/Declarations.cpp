@@ -7,14 +7,16 @@ using namespace mlir;
 
 namespace gpurw {
 
-LLVM::LLVMFuncOp Declarations::get(StringRef name, ValueRange arguments, Type result) {
+LLVM::LLVMFuncOp Declarations::get(StringRef name, ValueRange arguments,
+                                   Type result) {
   MLIRContext *context = result.getContext();
   LLVM::LLVMFuncOp function = find(name);
   if (!function) {
     OpBuilder builder(context);
     function = LLVM::LLVMFuncOp::create(
         builder, UnknownLoc::get(context), name,
-        LLVM::LLVMFunctionType::get(result, llvm::to_vector(arguments.getTypes())));
+        LLVM::LLVMFunctionType::get(result,
+                                    llvm::to_vector(arguments.getTypes())));
     symbols.insert(function);
   }
   function.setNoUnwind(true);
@@ -22,8 +24,8 @@ LLVM::LLVMFuncOp Declarations::get(StringRef name, ValueRange arguments, Type re
     function.setConvergent(true);
   } else {
     constexpr LLVM::ModRefInfo none = LLVM::ModRefInfo::NoModRef;
-    function.setMemoryEffectsAttr(
-        LLVM::MemoryEffectsAttr::get(context, none, none, none, none, none, none));
+    function.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
+        context, none, none, none, none, none, none));
     function.setWillReturn(true);
   }
   return function;
@@ -31,7 +33,8 @@ LLVM::LLVMFuncOp Declarations::get(StringRef name, ValueRange arguments, Type re
 
 Value Declarations::call(OpBuilder &builder, Location location, StringRef name,
                          ValueRange arguments, Type result) {
-  return LLVM::CallOp::create(builder, location, get(name, arguments, result), arguments)
+  return LLVM::CallOp::create(builder, location, get(name, arguments, result),
+                              arguments)
       .getResult();
 }
 

@@ -18,7 +18,8 @@ public:
                              mlir::Type result);
 
   mlir::Value call(mlir::OpBuilder &builder, mlir::Location location,
-                   llvm::StringRef name, mlir::ValueRange arguments, mlir::Type result);
+                   llvm::StringRef name, mlir::ValueRange arguments,
+                   mlir::Type result);
 
   mlir::LLVM::LLVMFuncOp find(llvm::StringRef name) const {
     return symbols.lookup<mlir::LLVM::LLVMFuncOp>(name);

@@ -12,12 +12,14 @@ namespace gpurw {
 #define GEN_PASS_DEF_LOWERMATHPASS
 #include "gpu-rewrite/Passes/Passes.h.inc"
 
-static Value multiplyOut(OpBuilder &builder, Location location, Value base, int exponent) {
+static Value multiplyOut(OpBuilder &builder, Location location, Value base,
+                         int exponent) {
   if (exponent == 1)
     return base;
   Value half = multiplyOut(builder, location, base, exponent / 2);
   auto times = [&](Value a, Value b) -> Value {
-    return arith::MulFOp::create(builder, location, a, b, arith::FastMathFlags::contract);
+    return arith::MulFOp::create(builder, location, a, b,
+                                 arith::FastMathFlags::contract);
   };
   return exponent % 2 == 0 ? times(half, half) : times(times(half, half), base);
 }
@@ -51,29 +53,33 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
         cheaper = nullptr;
       if (!function && !cheaper)
         return;
-      op->getResult(0).replaceAllUsesWith(lower(op, function, cheaper, declarations));
+      op->getResult(0).replaceAllUsesWith(
+          lower(op, function, cheaper, declarations));
       op->erase();
     });
     markAnalysesPreserved<PlanHolder>();
   }
 
   /// `function` is null for a division.
-  Value lower(Operation *op, const MathFunction *function, const Decision *cheaper,
-              Declarations &declarations) const {
+  Value lower(Operation *op, const MathFunction *function,
+              const Decision *cheaper, Declarations &declarations) const {
     OpBuilder builder(op);
     Type type = op->getResult(0).getType();
     auto call = [&](StringRef name) {
-      return declarations.call(builder, op->getLoc(), name, op->getOperands(), type);
+      return declarations.call(builder, op->getLoc(), name, op->getOperands(),
+                               type);
     };
     if (cheaper && cheaper->rule == Rule::SmallPower)
-      return multiplyOut(builder, op->getLoc(), op->getOperand(0), cheaper->exponent);
+      return multiplyOut(builder, op->getLoc(), op->getOperand(0),
+                         cheaper->exponent);
     if (!function)
       return call("__nv_fast_fdividef");
     if (!forCpu)
       return call(cheaper ? function->getLibdeviceIntrinsicName()
                           : function->getLibdeviceName(type.isF32()));
     if (StringRef name = getCpuInstruction(*function); !name.empty())
-      return builder.create(OperationState(op->getLoc(), name, op->getOperands(), type))
+      return builder
+          .create(OperationState(op->getLoc(), name, op->getOperands(), type))
           ->getResult(0);
     return call(function->getName(type.isF32()));
   }

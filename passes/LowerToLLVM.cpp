@@ -21,15 +21,17 @@ namespace gpurw {
 static constexpr int warpSize = 32;
 
 /// Lowers a thread index together with its casts to `i32`.
-static void lowerThreadIndex(Operation *op, StringRef special, gpu::Dimension dimension) {
+static void lowerThreadIndex(Operation *op, StringRef special,
+                             gpu::Dimension dimension) {
   OpBuilder builder(op);
-  OperationState state(
-      op->getLoc(),
-      ("nvvm.read.ptx.sreg." + special + "." + stringifyDimension(dimension)).str());
+  OperationState state(op->getLoc(), ("nvvm.read.ptx.sreg." + special + "." +
+                                      stringifyDimension(dimension))
+                                         .str());
   state.addTypes(builder.getI32Type());
   Value read = builder.create(state)->getResult(0);
   for (Operation *user : llvm::make_early_inc_range(op->getUsers())) {
-    if (isa<arith::IndexCastUIOp>(user) && user->getResult(0).getType().isInteger(32)) {
+    if (isa<arith::IndexCastUIOp>(user) &&
+        user->getResult(0).getType().isInteger(32)) {
       user->getResult(0).replaceAllUsesWith(read);
       user->erase();
     }
@@ -44,19 +46,21 @@ static void lowerShuffle(LLVM::CallOp call) {
   auto constant = [&](int value) -> Value {
     return arith::ConstantIntOp::create(builder, i32, value);
   };
-  StringRef mode = getCalleeName(call).drop_front(shufflePrefix.size()).split('.').first;
+  StringRef mode =
+      getCalleeName(call).drop_front(shufflePrefix.size()).split('.').first;
   // PTX packs the mask of the lanes' segment above the last lane of a segment,
   // which for `up` is its first.
   Value segments = arith::ShLIOp::create(
-      builder, arith::SubIOp::create(builder, constant(warpSize), call.getOperand(3)),
+      builder,
+      arith::SubIOp::create(builder, constant(warpSize), call.getOperand(3)),
       constant(8));
-  Value control =
-      arith::OrIOp::create(builder, segments, constant(mode == "up" ? 0 : warpSize - 1));
+  Value control = arith::OrIOp::create(
+      builder, segments, constant(mode == "up" ? 0 : warpSize - 1));
   auto shuffle = [&](Value word) -> Value {
-    return NVVM::ShflOp::create(builder, word.getType(), call.getOperand(0), word,
-                                call.getOperand(2), control,
-                                NVVM::symbolizeShflKind(mode).value_or(NVVM::ShflKind::idx),
-                                /*return_value_and_is_valid=*/nullptr);
+    return NVVM::ShflOp::create(
+        builder, word.getType(), call.getOperand(0), word, call.getOperand(2),
+        control, NVVM::symbolizeShflKind(mode).value_or(NVVM::ShflKind::idx),
+        /*return_value_and_is_valid=*/nullptr);
   };
 
   Value value = call.getOperand(1);
@@ -66,7 +70,8 @@ static void lowerShuffle(LLVM::CallOp call) {
     value = LLVM::BitcastOp::create(builder, VectorType::get(2, i32), value);
     for (int half : {0, 1}) {
       Value index = constant(half);
-      Value word = shuffle(LLVM::ExtractElementOp::create(builder, value, index));
+      Value word =
+          shuffle(LLVM::ExtractElementOp::create(builder, value, index));
       value = LLVM::InsertElementOp::create(builder, value, word, index);
     }
     value = LLVM::BitcastOp::create(builder, builder.getF64Type(), value);
@@ -77,10 +82,18 @@ static void lowerShuffle(LLVM::CallOp call) {
 
 static void lowerThreadOperation(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
-      .Case([](gpu::ThreadIdOp id) { lowerThreadIndex(id, "tid", id.getDimension()); })
-      .Case([](gpu::BlockDimOp id) { lowerThreadIndex(id, "ntid", id.getDimension()); })
-      .Case([](gpu::BlockIdOp id) { lowerThreadIndex(id, "ctaid", id.getDimension()); })
-      .Case([](gpu::GridDimOp id) { lowerThreadIndex(id, "nctaid", id.getDimension()); })
+      .Case([](gpu::ThreadIdOp id) {
+        lowerThreadIndex(id, "tid", id.getDimension());
+      })
+      .Case([](gpu::BlockDimOp id) {
+        lowerThreadIndex(id, "ntid", id.getDimension());
+      })
+      .Case([](gpu::BlockIdOp id) {
+        lowerThreadIndex(id, "ctaid", id.getDimension());
+      })
+      .Case([](gpu::GridDimOp id) {
+        lowerThreadIndex(id, "nctaid", id.getDimension());
+      })
       .Case([](gpu::BarrierOp barrier) {
         OpBuilder builder(barrier);
         NVVM::Barrier0Op::create(builder, barrier.getLoc());
@@ -106,7 +119,8 @@ struct LowerToLLVMPass : impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     LLVMConversionTarget target(getContext());
     target.addLegalDialect<NVVM::NVVMDialect>();
     target.addLegalOp<ModuleOp>();
-    if (failed(applyFullConversion(getOperation(), target, std::move(patterns))))
+    if (failed(
+            applyFullConversion(getOperation(), target, std::move(patterns))))
       signalPassFailure();
   }
 };

@@ -16,7 +16,8 @@ const Plan &PlanHolder::make(const PlanRequest &request) {
   return plan.emplace(makePlan(module, request));
 }
 
-const Decision *findNarrowed(const Plan &plan, Location location, Aspect aspect) {
+const Decision *findNarrowed(const Plan &plan, Location location,
+                             Aspect aspect) {
   std::optional<Place> place = getPlace(location);
   return place ? plan.findNarrowed(*place, aspect) : nullptr;
 }
@@ -54,7 +55,8 @@ struct MakePlanPass : impl::MakePlanPassBase<MakePlanPass> {
     for (const Decision &decision : plan.getDecisions()) {
       const SourcePosition &at = decision.position;
       if (decision.isOperation)
-        emitRemark(FileLineColLoc::get(&getContext(), at.file, at.line, at.column))
+        emitRemark(
+            FileLineColLoc::get(&getContext(), at.file, at.line, at.column))
             << decision.reason << " [" << getRuleName(decision.rule) << "]";
     }
   }

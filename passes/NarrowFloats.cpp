@@ -14,13 +14,15 @@ namespace gpurw {
 #define GEN_PASS_DEF_NARROWFLOATSPASS
 #include "gpu-rewrite/Passes/Passes.h.inc"
 
-static Value convert(OpBuilder &builder, Location location, Value value, Type to) {
+static Value convert(OpBuilder &builder, Location location, Value value,
+                     Type to) {
   if (to.isF64())
     return arith::ExtFOp::create(builder, location, to, value);
   Operation *source = value.getDefiningOp();
   if (FloatAttr constant; matchPattern(value, m_Constant(&constant)))
-    return arith::ConstantOp::create(builder, location,
-                                     builder.getFloatAttr(to, constant.getValueAsDouble()));
+    return arith::ConstantOp::create(
+        builder, location,
+        builder.getFloatAttr(to, constant.getValueAsDouble()));
   if (isa_and_present<arith::SIToFPOp, arith::UIToFPOp>(source)) {
     Value direct = builder.clone(*source)->getResult(0);
     direct.setType(to);
@@ -59,7 +61,8 @@ struct NarrowFloatsPass : impl::NarrowFloatsPassBase<NarrowFloatsPass> {
     const Plan &plan = getAnalysis<PlanHolder>().get();
     Program program(getOperation());
     Builder types(&getContext());
-    Retyper retyper{Aspect::Float, types.getF64Type(), types.getF32Type(), convert};
+    Retyper retyper{Aspect::Float, types.getF64Type(), types.getF32Type(),
+                    convert};
     Declarations declarations(getOperation());
     for (Operation *op : retyper.apply(program, plan))
       if (auto call = dyn_cast<LLVM::CallOp>(op))

@@ -13,10 +13,11 @@ namespace gpurw {
 #define GEN_PASS_DEF_NARROWINTEGERSPASS
 #include "gpu-rewrite/Passes/Passes.h.inc"
 
-static Value truncate(OpBuilder &builder, Location location, Value value, Type to) {
+static Value truncate(OpBuilder &builder, Location location, Value value,
+                      Type to) {
   if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
-    return arith::ConstantOp::create(builder, location,
-                                     builder.getIntegerAttr(to, constant.trunc(32)));
+    return arith::ConstantOp::create(
+        builder, location, builder.getIntegerAttr(to, constant.trunc(32)));
   Operation *source = value.getDefiningOp();
   if (isa_and_present<arith::ExtSIOp, arith::ExtUIOp>(source) &&
       source->getOperand(0).getType() == to)
@@ -36,7 +37,8 @@ static void adapt(Operation *op, IntegerFit fit) {
     return;
   if (auto compare = dyn_cast<arith::CmpIOp>(op)) {
     using enum arith::CmpIPredicate;
-    for (auto [from, to] : {std::pair{slt, ult}, {sle, ule}, {sgt, ugt}, {sge, uge}})
+    for (auto [from, to] :
+         {std::pair{slt, ult}, {sle, ule}, {sgt, ugt}, {sge, uge}})
       if (compare.getPredicate() == from)
         compare.setPredicate(to);
     return;
@@ -49,8 +51,8 @@ static void adapt(Operation *op, IntegerFit fit) {
                        .Case("arith.maxsi", "arith.maxui")
                        .Default("");
   if (!name.empty())
-    op->replaceAllUsesWith(OpBuilder(op).create(
-        OperationState(op->getLoc(), name, op->getOperands(), op->getResultTypes())));
+    op->replaceAllUsesWith(OpBuilder(op).create(OperationState(
+        op->getLoc(), name, op->getOperands(), op->getResultTypes())));
 }
 
 namespace {
@@ -61,7 +63,8 @@ struct NarrowIntegersPass : impl::NarrowIntegersPassBase<NarrowIntegersPass> {
     auto getFit = [&](Location location) {
       return findNarrowed(plan, location, Aspect::Integer)->fit;
     };
-    auto convert = [&](OpBuilder &builder, Location location, Value value, Type to) -> Value {
+    auto convert = [&](OpBuilder &builder, Location location, Value value,
+                       Type to) -> Value {
       if (to.isInteger(32))
         return truncate(builder, location, value, to);
       if (getFit(value.getLoc()).asUnsigned)
@@ -70,7 +73,8 @@ struct NarrowIntegersPass : impl::NarrowIntegersPassBase<NarrowIntegersPass> {
     };
     Program program(getOperation());
     Builder types(&getContext());
-    Retyper retyper{Aspect::Integer, types.getI64Type(), types.getI32Type(), convert};
+    Retyper retyper{Aspect::Integer, types.getI64Type(), types.getI32Type(),
+                    convert};
     for (Operation *op : retyper.apply(program, plan))
       adapt(op, getFit(op->getLoc()));
     retyper.removeLeftovers(program);

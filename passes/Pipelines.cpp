@@ -38,9 +38,11 @@ void registerDialects(DialectRegistry &registry) {
 /// distributions build MLIR without assertions.
 static llvm::Error run(PassManager &passes, ModuleOp module) {
   std::string messages;
-  ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &problem) {
-    llvm::raw_string_ostream(messages) << problem.getLocation() << ": " << problem << "\n";
-  });
+  ScopedDiagnosticHandler handler(
+      module.getContext(), [&](Diagnostic &problem) {
+        llvm::raw_string_ostream(messages)
+            << problem.getLocation() << ": " << problem << "\n";
+      });
   if (failed(passes.run(module)))
     return internalError("a pass failed: " + messages);
   return llvm::Error::success();

@@ -12,7 +12,8 @@ class PlanHolder {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlanHolder)
 
-  explicit PlanHolder(mlir::Operation *op) : module(mlir::cast<mlir::ModuleOp>(op)) {}
+  explicit PlanHolder(mlir::Operation *op)
+      : module(mlir::cast<mlir::ModuleOp>(op)) {}
 
   const Plan &make(const PlanRequest &request);
   void set(Plan made) { plan = std::move(made); }
@@ -26,7 +27,8 @@ private:
 };
 
 /// The decision that narrows what is at `location`, or null.
-const Decision *findNarrowed(const Plan &plan, mlir::Location location, Aspect aspect);
+const Decision *findNarrowed(const Plan &plan, mlir::Location location,
+                             Aspect aspect);
 
 /// Creates a pass that hands `plan` to the passes after it.
 std::unique_ptr<mlir::Pass> createUsePlanPass(const Plan &plan);

@@ -21,28 +21,50 @@ namespace gpurw {
 /// of one of libdevice's integer functions.
 static StringRef getArithName(StringRef name) {
   static const llvm::StringMap<StringRef> names{
-      {"llvm.fadd", "arith.addf"},       {"llvm.fsub", "arith.subf"},
-      {"llvm.fmul", "arith.mulf"},       {"llvm.fdiv", "arith.divf"},
-      {"llvm.fneg", "arith.negf"},       {"llvm.fcmp", "arith.cmpf"},
-      {"llvm.fpext", "arith.extf"},      {"llvm.fptrunc", "arith.truncf"},
-      {"llvm.sitofp", "arith.sitofp"},   {"llvm.uitofp", "arith.uitofp"},
-      {"llvm.fptosi", "arith.fptosi"},   {"llvm.fptoui", "arith.fptoui"},
-      {"llvm.add", "arith.addi"},        {"llvm.sub", "arith.subi"},
-      {"llvm.mul", "arith.muli"},        {"llvm.icmp", "arith.cmpi"},
-      {"llvm.sdiv", "arith.divsi"},      {"llvm.udiv", "arith.divui"},
-      {"llvm.srem", "arith.remsi"},      {"llvm.urem", "arith.remui"},
-      {"llvm.and", "arith.andi"},        {"llvm.or", "arith.ori"},
-      {"llvm.xor", "arith.xori"},        {"llvm.shl", "arith.shli"},
-      {"llvm.ashr", "arith.shrsi"},      {"llvm.lshr", "arith.shrui"},
-      {"llvm.sext", "arith.extsi"},      {"llvm.zext", "arith.extui"},
-      {"llvm.trunc", "arith.trunci"},    {"llvm.bitcast", "arith.bitcast"},
-      {"llvm.select", "arith.select"},   {"llvm.mlir.constant", "arith.constant"},
-      {"llvm.intr.smin", "arith.minsi"}, {"llvm.intr.smax", "arith.maxsi"},
-      {"llvm.intr.umin", "arith.minui"}, {"llvm.intr.umax", "arith.maxui"},
-      {"__nv_min", "arith.minsi"},       {"__nv_max", "arith.maxsi"},
-      {"__nv_umin", "arith.minui"},      {"__nv_umax", "arith.maxui"},
-      {"__nv_llmin", "arith.minsi"},     {"__nv_llmax", "arith.maxsi"},
-      {"__nv_ullmin", "arith.minui"},    {"__nv_ullmax", "arith.maxui"}};
+      {"llvm.fadd", "arith.addf"},
+      {"llvm.fsub", "arith.subf"},
+      {"llvm.fmul", "arith.mulf"},
+      {"llvm.fdiv", "arith.divf"},
+      {"llvm.fneg", "arith.negf"},
+      {"llvm.fcmp", "arith.cmpf"},
+      {"llvm.fpext", "arith.extf"},
+      {"llvm.fptrunc", "arith.truncf"},
+      {"llvm.sitofp", "arith.sitofp"},
+      {"llvm.uitofp", "arith.uitofp"},
+      {"llvm.fptosi", "arith.fptosi"},
+      {"llvm.fptoui", "arith.fptoui"},
+      {"llvm.add", "arith.addi"},
+      {"llvm.sub", "arith.subi"},
+      {"llvm.mul", "arith.muli"},
+      {"llvm.icmp", "arith.cmpi"},
+      {"llvm.sdiv", "arith.divsi"},
+      {"llvm.udiv", "arith.divui"},
+      {"llvm.srem", "arith.remsi"},
+      {"llvm.urem", "arith.remui"},
+      {"llvm.and", "arith.andi"},
+      {"llvm.or", "arith.ori"},
+      {"llvm.xor", "arith.xori"},
+      {"llvm.shl", "arith.shli"},
+      {"llvm.ashr", "arith.shrsi"},
+      {"llvm.lshr", "arith.shrui"},
+      {"llvm.sext", "arith.extsi"},
+      {"llvm.zext", "arith.extui"},
+      {"llvm.trunc", "arith.trunci"},
+      {"llvm.bitcast", "arith.bitcast"},
+      {"llvm.select", "arith.select"},
+      {"llvm.mlir.constant", "arith.constant"},
+      {"llvm.intr.smin", "arith.minsi"},
+      {"llvm.intr.smax", "arith.maxsi"},
+      {"llvm.intr.umin", "arith.minui"},
+      {"llvm.intr.umax", "arith.maxui"},
+      {"__nv_min", "arith.minsi"},
+      {"__nv_max", "arith.maxsi"},
+      {"__nv_umin", "arith.minui"},
+      {"__nv_umax", "arith.maxui"},
+      {"__nv_llmin", "arith.minsi"},
+      {"__nv_llmax", "arith.maxsi"},
+      {"__nv_ullmin", "arith.minui"},
+      {"__nv_ullmax", "arith.maxui"}};
   return names.lookup(name);
 }
 
@@ -50,9 +72,12 @@ static arith::FastMathFlags raiseFlags(LLVM::FastmathFlags flags) {
   using From = LLVM::FastmathFlags;
   using To = arith::FastMathFlags;
   To raised = To::none;
-  for (auto [from, to] : {std::pair{From::nnan, To::nnan}, {From::ninf, To::ninf},
-                          {From::nsz, To::nsz}, {From::arcp, To::arcp},
-                          {From::contract, To::contract}, {From::afn, To::afn},
+  for (auto [from, to] : {std::pair{From::nnan, To::nnan},
+                          {From::ninf, To::ninf},
+                          {From::nsz, To::nsz},
+                          {From::arcp, To::arcp},
+                          {From::contract, To::contract},
+                          {From::afn, To::afn},
                           {From::reassoc, To::reassoc}})
     if (bitEnumContainsAll(flags, from))
       raised = raised | to;
@@ -65,12 +90,15 @@ static void copyFlags(Operation *op, Operation *raised) {
   if (isa<arith::ExtFOp, arith::TruncFOp>(raised))
     return;
   auto fast = dyn_cast<LLVM::FastmathFlagsInterface>(op);
-  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(raised); flagged && fast)
-    raised->setAttr(flagged.getFastMathAttrName(),
-                    arith::FastMathFlagsAttr::get(
-                        context, raiseFlags(fast.getFastmathAttr().getValue())));
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(raised);
+      flagged && fast)
+    raised->setAttr(
+        flagged.getFastMathAttrName(),
+        arith::FastMathFlagsAttr::get(
+            context, raiseFlags(fast.getFastmathAttr().getValue())));
   auto wraps = dyn_cast<LLVM::IntegerOverflowFlagsInterface>(op);
-  if (auto flagged = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(raised);
+  if (auto flagged =
+          dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(raised);
       flagged && wraps) {
     using Flags = arith::IntegerOverflowFlags;
     Flags flags = (wraps.hasNoSignedWrap() ? Flags::nsw : Flags::none) |
@@ -82,7 +110,8 @@ static void copyFlags(Operation *op, Operation *raised) {
 
 /// Creates the operation `name` with the operands, types and flags of `op`.
 static Value createLike(OpBuilder &builder, Operation *op, StringRef name) {
-  OperationState state(op->getLoc(), name, op->getOperands(), op->getResultTypes());
+  OperationState state(op->getLoc(), name, op->getOperands(),
+                       op->getResultTypes());
   if (auto constant = dyn_cast<LLVM::ConstantOp>(op))
     state.addAttribute("value", constant.getValue());
   // The two dialects number their predicates alike.
@@ -94,9 +123,11 @@ static Value createLike(OpBuilder &builder, Operation *op, StringRef name) {
 }
 
 /// The row of a call to libm or libdevice, or of an LLVM math intrinsic.
-static const MathFunction *recognizeMath(Operation *op, const Declarations &declarations) {
+static const MathFunction *recognizeMath(Operation *op,
+                                         const Declarations &declarations) {
   StringRef name = getCalleeName(op);
-  if (LLVM::LLVMFuncOp callee = declarations.find(name); callee && !callee.isExternal())
+  if (LLVM::LLVMFuncOp callee = declarations.find(name);
+      callee && !callee.isExternal())
     return nullptr;
   if (name.empty()) {
     name = op->getName().getStringRef();
@@ -116,7 +147,8 @@ static const MathFunction *recognizeMath(Operation *op, const Declarations &decl
   if (!function || !(type.isF32() || type.isF64()) ||
       op->getNumOperands() != function->parameters.size())
     return nullptr;
-  for (auto [kind, operand] : llvm::zip(function->parameters, op->getOperandTypes()))
+  for (auto [kind, operand] :
+       llvm::zip(function->parameters, op->getOperandTypes()))
     if (kind == 'f' ? operand != type : !operand.isInteger(32))
       return nullptr;
   return function;
@@ -138,8 +170,10 @@ static Value raiseThreadIndex(OpBuilder &builder, Operation *op) {
     return nullptr;
   OperationState state(op->getLoc(), raised);
   state.addTypes(builder.getIndexType());
-  state.addAttribute("dimension", gpu::DimensionAttr::get(op->getContext(), *dimension));
-  return arith::IndexCastUIOp::create(builder, op->getLoc(), builder.getI32Type(),
+  state.addAttribute("dimension",
+                     gpu::DimensionAttr::get(op->getContext(), *dimension));
+  return arith::IndexCastUIOp::create(builder, op->getLoc(),
+                                      builder.getI32Type(),
                                       builder.create(state)->getResult(0));
 }
 
@@ -149,7 +183,8 @@ static bool isSyncThreads(Operation *op) {
          matchPattern(call.getArgs()[0], m_Zero());
 }
 
-static Value raiseValue(OpBuilder &builder, Operation *op, Declarations &declarations) {
+static Value raiseValue(OpBuilder &builder, Operation *op,
+                        Declarations &declarations) {
   auto isScalar = [](Type type) { return type.isIntOrFloat(); };
   Type type = op->getResult(0).getType();
   if (!isScalar(type) || !llvm::all_of(op->getOperandTypes(), isScalar))
@@ -157,15 +192,18 @@ static Value raiseValue(OpBuilder &builder, Operation *op, Declarations &declara
   if (const MathFunction *function = recognizeMath(op, declarations)) {
     if (!function->operation.empty())
       return createLike(builder, op, function->operation);
-    return declarations.call(builder, op->getLoc(), function->getLibdeviceName(type.isF32()),
+    return declarations.call(builder, op->getLoc(),
+                             function->getLibdeviceName(type.isF32()),
                              op->getOperands(), type);
   }
   if (auto constant = dyn_cast<LLVM::ConstantOp>(op))
     if (cast<TypedAttr>(constant.getValue()).getType() != type)
       return nullptr;
   StringRef callee = getCalleeName(op);
-  StringRef name = getArithName(callee.empty() ? op->getName().getStringRef() : callee);
-  return name.empty() ? raiseThreadIndex(builder, op) : createLike(builder, op, name);
+  StringRef name =
+      getArithName(callee.empty() ? op->getName().getStringRef() : callee);
+  return name.empty() ? raiseThreadIndex(builder, op)
+                      : createLike(builder, op, name);
 }
 
 namespace {

@@ -12,13 +12,15 @@ namespace gpurw {
 /// The block argument or parameter that `operand` is passed to, if any.
 static Value getReceiver(OpOperand &operand, const Program &program) {
   if (auto branch = dyn_cast<BranchOpInterface>(operand.getOwner()))
-    return branch.getSuccessorBlockArgument(operand.getOperandNumber()).value_or(nullptr);
+    return branch.getSuccessorBlockArgument(operand.getOperandNumber())
+        .value_or(nullptr);
   if (Program::Function callee = program.getCallee(operand.getOwner()))
     return callee.getArgument(operand.getOperandNumber());
   return nullptr;
 }
 
-SetVector<Operation *> Retyper::apply(const Program &program, const Plan &plan) const {
+SetVector<Operation *> Retyper::apply(const Program &program,
+                                      const Plan &plan) const {
   SmallVector<OpOperand *> wideOperands;
   program.forEachOperation([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands())
@@ -62,7 +64,8 @@ SetVector<Operation *> Retyper::apply(const Program &program, const Plan &plan) 
     bool returnsNarrow = !exits.empty() && narrowed.contains(exits.front());
     function.setFunctionType(LLVM::LLVMFunctionType::get(
         returnsNarrow ? narrow : type.getReturnType(),
-        llvm::to_vector(function.getBody().getArgumentTypes()), type.isVarArg()));
+        llvm::to_vector(function.getBody().getArgumentTypes()),
+        type.isVarArg()));
   }
   return narrowed;
 }
@@ -71,7 +74,8 @@ void Retyper::removeLeftovers(const Program &program) const {
   SmallVector<Operation *> operations;
   program.forEachOperation([&](Operation *op) { operations.push_back(op); });
   for (Operation *op : llvm::reverse(operations)) {
-    if (isVariableMark(op) && llvm::is_contained({wide, narrow}, op->getResult(0).getType()))
+    if (isVariableMark(op) &&
+        llvm::is_contained({wide, narrow}, op->getResult(0).getType()))
       op->getResult(0).replaceAllUsesWith(op->getOperand(0));
     if (op->use_empty() && isa<arith::ArithDialect>(op->getDialect()))
       op->erase();

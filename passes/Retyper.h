@@ -14,14 +14,15 @@ struct Retyper {
   mlir::Type wide;
   mlir::Type narrow;
   /// Makes `value`, of the wide or the narrow type, into the other type.
-  llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::Location, mlir::Value value,
-                                 mlir::Type to)>
+  llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::Location,
+                                 mlir::Value value, mlir::Type to)>
       convert;
 
   /// Narrows the operations and block arguments that `plan` names, converts
   /// every operand that no longer has the type its user wants, and returns the
   /// narrowed operations.
-  llvm::SetVector<mlir::Operation *> apply(const Program &program, const Plan &plan) const;
+  llvm::SetVector<mlir::Operation *> apply(const Program &program,
+                                           const Plan &plan) const;
 
   /// Erases the variable marks of both types, and unused arithmetic.
   void removeLeftovers(const Program &program) const;

@@ -2,12 +2,12 @@
 //
 // These functions are inlined into a kernel and vectorised with it, so they are
 // written for one lane and nearly without branches. They need FMA. Each is
-// within 4 ulp over all inputs, and treats zeros, subnormals, infinities and NaN
-// as C does. Arguments that would need a long reduction go to libm, one lane at
-// a time.
+// within 4 ulp over all inputs, and treats zeros, subnormals, infinities and
+// NaN as C does. Arguments that would need a long reduction go to libm, one
+// lane at a time.
 //
-// Each polynomial is a minimax fit for relative error over the interval that its
-// comment gives, with coefficients rounded to float one at a time.
+// Each polynomial is a minimax fit for relative error over the interval that
+// its comment gives, with coefficients rounded to float one at a time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,7 +42,9 @@ constexpr float largestReducedAngle = 0x1p17F;
 float mulAdd(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 double mulAdd(double a, double b, double c) { return __builtin_fma(a, b, c); }
 float magnitude(float x) { return __builtin_fabsf(x); }
-float withSignOf(float size, float sign) { return __builtin_copysignf(size, sign); }
+float withSignOf(float size, float sign) {
+  return __builtin_copysignf(size, sign);
+}
 uint32_t toBits(float x) { return std::bit_cast<uint32_t>(x); }
 float fromBits(uint32_t bits) { return std::bit_cast<float>(bits); }
 
@@ -53,7 +55,8 @@ template <class Real> Real limit(Real x, Real lo, Real hi) {
 }
 
 /// Horner's rule, lowest coefficient first.
-template <class Real, class... Rest> Real polynomial(Real x, Real first, Rest... rest) {
+template <class Real, class... Rest>
+Real polynomial(Real x, Real first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0)
     return first;
   else
@@ -64,18 +67,22 @@ template <class Real, class... Rest> Real polynomial(Real x, Real first, Rest...
 float scale(float x, float rounded) {
   auto exponent = static_cast<int32_t>(toBits(rounded) - toBits(rounder));
   auto half = static_cast<uint32_t>(exponent >> 1);
-  return fromBits(toBits(x) + (half << 23)) *
+  return x * fromBits((half + 127) << 23) *
          fromBits((static_cast<uint32_t>(exponent) - half + 127) << 23);
 }
 
 /// e^r for |r| <= ln(2) / 2.
 float expNearZero(float r) {
-  return polynomial(r, 1.0F, 0.999999702F, 0.499991477F, 0.166676506F, 0.0418981574F, 0.00828948338F);
+  return polynomial(r, 1.0F, 0.999999702F, 0.499991477F, 0.166676506F,
+                    0.0418981574F, 0.00828948338F);
 }
 
 /// e^r - 1 for |r| <= ln(2) / 2.
 float expm1NearZero(float r) {
-  return mulAdd(r * r, polynomial(r, 0.49999997F, 0.166665465F, 0.0416674353F, 0.00836625881F, 0.00138706458F), r);
+  return mulAdd(r * r,
+                polynomial(r, 0.49999997F, 0.166665465F, 0.0416674353F,
+                           0.00836625881F, 0.00138706458F),
+                r);
 }
 
 /// x = n ln(2) + rest.
@@ -100,14 +107,18 @@ struct Split {
     constexpr uint32_t rootOfHalf = 0x3f3504f3;
     bool isSubnormal = x < 0x1p-126F;
     uint32_t offset = toBits(isSubnormal ? x * 0x1p23F : x) - rootOfHalf;
-    exponent = static_cast<float>(static_cast<int32_t>(offset) >> 23) - (isSubnormal ? 23.0F : 0.0F);
+    exponent = static_cast<float>(static_cast<int32_t>(offset) >> 23) -
+               (isSubnormal ? 23.0F : 0.0F);
     fraction = fromBits((offset & 0x007fffff) + rootOfHalf) - 1;
   }
   /// ln(1 + fraction).
   float log() const {
     float f = fraction;
-    return mulAdd(f * f, polynomial(f, -0.499999911F, 0.333339483F, -0.250017822F, 0.19962135F,
-                                    -0.165700629F, 0.149171442F, -0.143100798F, 0.0873975307F), f);
+    return mulAdd(f * f,
+                  polynomial(f, -0.499999911F, 0.333339483F, -0.250017822F,
+                             0.19962135F, -0.165700629F, 0.149171442F,
+                             -0.143100798F, 0.0873975307F),
+                  f);
   }
   float exponent;
   float fraction;
@@ -128,30 +139,41 @@ float reduceAngle(float x, float turns) {
 /// sin(r) for |r| <= 1.59.
 float sinNearZero(float r) {
   float z = r * r;
-  return mulAdd(r * z, polynomial(z, -0.166666582F, 0.00833303016F, -0.000198068417F, 2.59946614e-06F), r);
+  return mulAdd(r * z,
+                polynomial(z, -0.166666582F, 0.00833303016F, -0.000198068417F,
+                           2.59946614e-06F),
+                r);
 }
 
-float flipIfOdd(float x, float rounded) { return fromBits(toBits(x) ^ (toBits(rounded) << 31)); }
+float flipIfOdd(float x, float rounded) {
+  return fromBits(toBits(x) ^ (toBits(rounded) << 31));
+}
 
 float sinOfModerate(float x) {
   float size = magnitude(x);
   float rounded = mulAdd(size, 1 / pi, rounder);
-  float sine = flipIfOdd(sinNearZero(reduceAngle(size, rounded - rounder)), rounded);
+  float sine =
+      flipIfOdd(sinNearZero(reduceAngle(size, rounded - rounder)), rounded);
   return fromBits(toBits(sine) ^ (toBits(x) & signBit));
 }
 
 /// cos(x) = (-1)^n sin(x - (n - 1/2) pi).
 float cosOfModerate(float x) {
   float rounded = mulAdd(magnitude(x), 1 / pi, 0.5F) + rounder;
-  return flipIfOdd(sinNearZero(reduceAngle(magnitude(x), rounded - rounder - 0.5F)), rounded);
+  return flipIfOdd(
+      sinNearZero(reduceAngle(magnitude(x), rounded - rounder - 0.5F)),
+      rounded);
 }
 
 /// atan(small / large) for 0 <= small <= large.
 float atanOfRatio(float small, float large) {
   float t = small / large;
   float z = t * t;
-  return mulAdd(t * z, polynomial(z, -0.333331525F, 0.199937686F, -0.142110243F, 0.106658928F,
-                                  -0.0755199343F, 0.0432094261F, -0.0163665209F, 0.00292035984F), t);
+  return mulAdd(t * z,
+                polynomial(z, -0.333331525F, 0.199937686F, -0.142110243F,
+                           0.106658928F, -0.0755199343F, 0.0432094261F,
+                           -0.0163665209F, 0.00292035984F),
+                t);
 }
 
 /// The angle of (x, y) in the first quadrant.
@@ -166,7 +188,10 @@ float reducedAsin(float size) {
   bool isLarge = size > 0.5F;
   float z = isLarge ? mulAdd(size, -0.5F, 0.5F) : size * size;
   float s = isLarge ? __builtin_sqrtf(z) : size;
-  return mulAdd(s * z, polynomial(z, 0.166667521F, 0.0749530941F, 0.0454691499F, 0.0241847783F, 0.0421583056F), s);
+  return mulAdd(s * z,
+                polynomial(z, 0.166667521F, 0.0749530941F, 0.0454691499F,
+                           0.0241847783F, 0.0421583056F),
+                s);
 }
 
 /// erfc(x) for x >= 0, as e^(-x^2) P(t) / (x + 2) with t = (x - 2) / (x + 2).
@@ -176,8 +201,10 @@ float erfcOfPositive(float x) {
   float rough = mulAdd(inverse, -4, 1.0F);
   // The rounding errors of x + 2 and of x * x would each cost several ulp.
   float t = mulAdd(inverse, mulAdd(rough, -x, mulAdd(rough + 1, -2, x)), rough);
-  float p = polynomial(t, 1.02158272F, -0.68716085F, 0.279471397F, -0.0364368036F, -0.0215023309F,
-                       0.00643849093F, 0.00304255146F, -0.000730645552F, -0.000529623299F, -4.54300862e-05F);
+  float p =
+      polynomial(t, 1.02158272F, -0.68716085F, 0.279471397F, -0.0364368036F,
+                 -0.0215023309F, 0.00643849093F, 0.00304255146F,
+                 -0.000730645552F, -0.000529623299F, -4.54300862e-05F);
   float ratio = p * inverse;
   ratio = mulAdd(inverse, mulAdd(ratio, -x, mulAdd(ratio, -2, p)), ratio);
   float square = x * x;
@@ -190,15 +217,17 @@ float erfcOfPositive(float x) {
 double wideLog2(float x) {
   Split parts(x);
   double s = parts.fraction / (2.0 + parts.fraction);
-  double series = polynomial(s * s, 2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11, 2.0 / 13);
+  double series = polynomial(s * s, 2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9,
+                             2.0 / 11, 2.0 / 13);
   return mulAdd(s * 0x1.71547652b82fep0, series, double{parts.exponent});
 }
 
 float exp2OfWide(double x) {
   x = limit(x, -160.0, 130.0);
   double n = __builtin_rint(x);
-  return scale(1 + expm1NearZero(static_cast<float>((x - n) * 0x1.62e42fefa39efp-1)),
-               static_cast<float>(n) + rounder);
+  return scale(
+      1 + expm1NearZero(static_cast<float>((x - n) * 0x1.62e42fefa39efp-1)),
+      static_cast<float>(n) + rounder);
 }
 
 } // namespace
@@ -209,7 +238,6 @@ extern "C" {
 
 float gpurw_expf(float x) {
   Octaves parts(limit(x, -104.0F, 89.0F));
-  // NaN stays NaN through `scale`, whose exponent is then zero.
   return scale(expNearZero(parts.rest), parts.rounded);
 }
 
@@ -241,7 +269,8 @@ float gpurw_log2f(float x) {
 
 float gpurw_log10f(float x) {
   Split parts(x);
-  return withLogLimits(mulAdd(parts.exponent, 0x1.344136p-2F, parts.log() * 0x1.bcb7b2p-2F), x);
+  return withLogLimits(
+      mulAdd(parts.exponent, 0x1.344136p-2F, parts.log() * 0x1.bcb7b2p-2F), x);
 }
 
 float gpurw_log1pf(float x) {
@@ -273,7 +302,9 @@ float gpurw_tanf(float x) {
   return tangent;
 }
 
-float gpurw_atanf(float x) { return withSignOf(firstQuadrantAngle(magnitude(x), 1), x); }
+float gpurw_atanf(float x) {
+  return withSignOf(firstQuadrantAngle(magnitude(x), 1), x);
+}
 
 float gpurw_atan2f(float y, float x) {
   float angle = firstQuadrantAngle(magnitude(y), magnitude(x));
@@ -285,13 +316,16 @@ float gpurw_atan2f(float y, float x) {
 
 float gpurw_asinf(float x) {
   float angle = reducedAsin(magnitude(x));
-  return withSignOf(magnitude(x) > 0.5F ? mulAdd(angle, -2, piRest / 2) + (pi / 2) : angle, x);
+  return withSignOf(
+      magnitude(x) > 0.5F ? mulAdd(angle, -2, piRest / 2) + (pi / 2) : angle,
+      x);
 }
 
 float gpurw_acosf(float x) {
   float angle = reducedAsin(magnitude(x));
   float nearEnds = x > 0 ? 2 * angle : mulAdd(angle, -2, piRest) + pi;
-  return magnitude(x) > 0.5F ? nearEnds : (pi / 2) - (withSignOf(angle, x) - (piRest / 2));
+  return magnitude(x) > 0.5F ? nearEnds
+                             : (pi / 2) - (withSignOf(angle, x) - (piRest / 2));
 }
 
 float gpurw_coshf(float x) {
@@ -301,7 +335,9 @@ float gpurw_coshf(float x) {
 
 float gpurw_sinhf(float x) {
   float z = x * x;
-  float series = mulAdd(x * z, polynomial(z, 1.0F / 6, 1.0F / 120, 1.0F / 5040, 1.0F / 362880), x);
+  float series = mulAdd(
+      x * z, polynomial(z, 1.0F / 6, 1.0F / 120, 1.0F / 5040, 1.0F / 362880),
+      x);
   float half = halfExp(magnitude(x));
   return withSignOf(magnitude(x) < 1 ? series : half - (0.25F / half), x);
 }
@@ -318,8 +354,9 @@ float gpurw_erfcf(float x) {
 
 float gpurw_erff(float x) {
   if (magnitude(x) < 1)
-    return x * polynomial(x * x, 1.12837911F, -0.376122177F, 0.112789579F, -0.0266604666F,
-                          0.00482136663F, -0.000478937145F, -2.77236177e-05F);
+    return x * polynomial(x * x, 1.12837911F, -0.376122177F, 0.112789579F,
+                          -0.0266604666F, 0.00482136663F, -0.000478937145F,
+                          -2.77236177e-05F);
   return withSignOf(1 - erfcOfPositive(magnitude(x)), x);
 }
 
@@ -336,8 +373,10 @@ float gpurw_cbrtf(float x) {
 }
 
 float gpurw_hypotf(float x, float y) {
-  auto length = static_cast<float>(__builtin_sqrt(mulAdd(double{x}, double{x}, double{y} * y)));
-  return magnitude(x) == infinity || magnitude(y) == infinity ? infinity : length;
+  auto length = static_cast<float>(
+      __builtin_sqrt(mulAdd(double{x}, double{x}, double{y} * y)));
+  return magnitude(x) == infinity || magnitude(y) == infinity ? infinity
+                                                              : length;
 }
 }
 // NOLINTEND(readability-identifier-naming)

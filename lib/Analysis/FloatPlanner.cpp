@@ -61,15 +61,23 @@ Regions::Regions(const Analyses &analyses, const TextConstraints *text)
   narrow = cut.solve();
 }
 
-/// Each loop is taken to run eight times.
+/// How often `node` runs, taking each loop to run eight times.
 int64_t Regions::getWeight(const Node *node) const {
-  unsigned depth = node->block ? analyses.program.getLoopDepth(node->block) : 0;
-  return costUnit << (3 * std::min(depth, deepestWeightedLoop));
+  if (!node->block)
+    return costUnit;
+  const Program &program = analyses.program;
+  size_t calls =
+      program.getCalls(cast<Program::Function>(node->block->getParentOp()))
+          .size();
+  return (costUnit * std::clamp<int64_t>(calls, 1, 8))
+         << (3 *
+             std::min(program.getLoopDepth(node->block), deepestWeightedLoop));
 }
 
 /// Whether `node` is a product that shares an instruction with its addition.
 static bool isFused(const Node &node) {
-  if (!node.is(Multiply) || node.users.size() != 1 || !node.users[0]->is(Add, Subtract))
+  if (!node.is(Multiply) || node.users.size() != 1 ||
+      !node.users[0]->is(Add, Subtract))
     return false;
   const Node *first = node.users[0]->inputs[0];
   return first == &node || !first->is(Multiply);
@@ -85,7 +93,8 @@ int64_t Regions::getSaving(const Node &node) const {
     int64_t inFloat = node.math ? node.math->floatCost : 6;
     bool isInstruction = inDouble < 10;
     saving = (inDouble * (isInstruction ? costs.doubleOperation
-                                        : costs.doubleMathInstruction)) - inFloat;
+                                        : costs.doubleMathInstruction)) -
+             inFloat;
   } else if (node.isOperation() && !node.is(Negate) && !isFused(node)) {
     saving = costs.doubleOperation - 1;
   } else if (node.op && isShuffle(node.op)) {
@@ -123,8 +132,8 @@ void Regions::addConversions(const Node &value) {
     cut.addEdge(anyWide, vertices[user->id], MinCut::infinite);
     cut.addEdge(vertices[user->id], anyNarrow, MinCut::infinite);
   }
-  int64_t cost =
-      analyses.request.costs.conversion * std::min(getWeight(&value), busiestUser);
+  int64_t cost = analyses.request.costs.conversion *
+                 std::min(getWeight(&value), busiestUser);
   cut.addEdge(vertices[value.id], anyWide, cost);
   if (!analyses.ranges.isConstant(&value))
     cut.addEdge(anyNarrow, vertices[value.id], cost);
@@ -167,8 +176,10 @@ void planFloats(const Analyses &analyses, Plan &plan) {
   for (const Node &node : analyses.graph.getNodes()) {
     if (!node.canNarrow || node.is(Memory) || (text && !hasText(node)))
       continue;
-    Decision decision = startDecision(node.location, Aspect::Float, analyses.request);
-    decision.isOperation = node.isOperation() && !node.is(Negate) && !analyses.ranges.isConstant(&node);
+    Decision decision =
+        startDecision(node.location, Aspect::Float, analyses.request);
+    decision.isOperation = node.isOperation() && !node.is(Negate) &&
+                           !analyses.ranges.isConstant(&node);
     bool isUneditable = text && !getEditableSite(node.location, *text);
     if (std::optional<Hold> hold = analyses.hazards.getHold(&node)) {
       decision.rule = hold->rule;
@@ -177,7 +188,8 @@ void planFloats(const Analyses &analyses, Plan &plan) {
       decision.outcome = Outcome::Narrowed;
       decision.rule = Rule::NarrowFloat;
       decision.ground = Ground::Assumed;
-      decision.reason = "no rule objects, taking unknown values to be of order one";
+      decision.reason =
+          "no rule objects, taking unknown values to be of order one";
     } else if (!best.isNarrow(node)) {
       decision.rule = Rule::Unprofitable;
       decision.reason = "the conversions would cost more than they save";
@@ -186,7 +198,8 @@ void planFloats(const Analyses &analyses, Plan &plan) {
     } else {
       decision.outcome = Outcome::Refused;
       decision.rule = Rule::Tie;
-      decision.reason = "it shares its text or its values with code that stays in double";
+      decision.reason =
+          "it shares its text or its values with code that stays in double";
     }
     plan.add(std::move(decision));
   }

@@ -63,7 +63,8 @@ void FloatRanges::findBounds(const FlowGraph &graph) {
       if (range == known)
         continue;
       // Every cycle has a carrier. The sign is the one thing worth keeping.
-      if (known && node.is(Carrier) && ++timesGrown[node.id] > sweepsBeforeWidening) {
+      if (known && node.is(Carrier) &&
+          ++timesGrown[node.id] > sweepsBeforeWidening) {
         if (range.lo < known->lo)
           range.lo = range.lo >= 0 ? 0 : -Interval::infinity;
         if (range.hi > known->hi)
@@ -96,7 +97,9 @@ std::optional<Interval> FloatRanges::evaluateBounds(const Node &node) const {
       !(node.isDouble || node.isFloat))
     return Interval{};
 
-  auto isKnown = [&](const Node *input) { return bounds[input->id].has_value(); };
+  auto isKnown = [&](const Node *input) {
+    return bounds[input->id].has_value();
+  };
   if (node.isCopy()) {
     std::optional<Interval> all;
     for (const Node *input : llvm::make_filter_range(node.inputs, isKnown))
@@ -154,7 +157,8 @@ void FloatRanges::findMagnitudes(const FlowGraph &graph) {
       Interval proven = abs(getBounds(&node));
       if (!size.isNone() && proven.hi > 0 && std::isfinite(proven.lo)) {
         auto limit = [&](double exponent) {
-          exponent = std::clamp(exponent, std::log2(proven.lo), std::log2(proven.hi));
+          exponent =
+              std::clamp(exponent, std::log2(proven.lo), std::log2(proven.hi));
           return std::clamp(exponent, -hugeExponent, hugeExponent);
         };
         size = {limit(size.lo), limit(size.hi)};
@@ -188,7 +192,7 @@ Magnitude FloatRanges::evaluateMagnitude(const Node &node) const {
     return {0, largest <= 0x1p20 ? std::log2(largest) : 0};
   }
   case Memory:
-    return node.object->isPrivate ? all : join(all, Magnitude{});
+    return node.object->isPrivate ? all : evaluateSharedMemory(node);
   case Round:
     return all.fitsFloat() ? all : Magnitude{};
   case Carrier:
@@ -212,6 +216,17 @@ Magnitude FloatRanges::evaluateMagnitude(const Node &node) const {
   default:
     return {};
   }
+}
+
+/// What a kernel stores after it has read is the next launch's unknown input,
+/// and of order one again unless it is out of range.
+Magnitude FloatRanges::evaluateSharedMemory(const Node &memory) const {
+  Magnitude all;
+  for (const Node *stored : memory.inputs)
+    if (memory.users.empty() || stored->id < memory.users.front()->id ||
+        !getMagnitude(stored).fitsFloat())
+      all = join(all, getMagnitude(stored));
+  return all;
 }
 
 Magnitude FloatRanges::evaluateMathMagnitude(const Node &node) const {
@@ -238,7 +253,8 @@ Magnitude FloatRanges::evaluateMathMagnitude(const Node &node) const {
     double largest = node.math->increasing
                          ? abs(evaluate(*node.math, {x})).hi
                          : std::max(std::exp(reach), std::tgamma(reach + 1));
-    double exponent = std::clamp(std::log2(largest), -hugeExponent, hugeExponent);
+    double exponent =
+        std::clamp(std::log2(largest), -hugeExponent, hugeExponent);
     return {std::min(exponent, 0.0), exponent};
   }
   default:

@@ -30,7 +30,9 @@ public:
   }
   llvm::SmallVector<Interval, 3> getInputBounds(const Node *node) const;
 
-  Magnitude getMagnitude(const Node *node) const { return magnitudes[node->id]; }
+  Magnitude getMagnitude(const Node *node) const {
+    return magnitudes[node->id];
+  }
 
   /// Whether the optimiser will fold `node` to a constant.
   bool isConstant(const Node *node) const { return constants[node->id]; }
@@ -44,6 +46,7 @@ private:
   std::optional<Interval> evaluateBounds(const Node &node) const;
   Interval getIntegerBounds(const Node &node) const;
   Magnitude evaluateMagnitude(const Node &node) const;
+  Magnitude evaluateSharedMemory(const Node &memory) const;
   Magnitude evaluateMathMagnitude(const Node &node) const;
 
   const IntegerRanges &integers;

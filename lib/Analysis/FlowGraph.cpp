@@ -25,7 +25,8 @@ static bool holdsFloat(Value value) { return containsFloat(value.getType()); }
 static bool isStore(Operation *op) {
   auto assembly = dyn_cast<LLVM::InlineAsmOp>(op);
   return isa<LLVM::StoreOp>(op) ||
-         (assembly && assembly.getAsmString().starts_with("st.") && !assembly.getRes());
+         (assembly && assembly.getAsmString().starts_with("st.") &&
+          !assembly.getRes());
 }
 
 /// Copying a struct can move a double as an integer without looking at it.
@@ -37,13 +38,14 @@ static NodeKind classifyCall(StringRef callee) {
   static constexpr llvm::StringLiteral tolerant[] = {
       "__nv_isnan",   "__nv_isinf",    "__nv_isfinite", "__nv_finite",
       "__nv_signbit", "__nv_saturate", "__nv_fast_",    "__nv_sincosf"};
-  if (llvm::any_of(tolerant, [&](StringRef name) { return callee.starts_with(name); }))
+  if (llvm::any_of(tolerant,
+                   [&](StringRef name) { return callee.starts_with(name); }))
     return NodeKind::Output;
   bool hasRoundingMode = callee.ends_with("_rn") || callee.ends_with("_rz") ||
                          callee.ends_with("_ru") || callee.ends_with("_rd");
   if (callee.starts_with("__nv_") &&
-      (hasRoundingMode || callee.contains("_as_") || callee.ends_with("hiint") ||
-       callee.ends_with("loint")))
+      (hasRoundingMode || callee.contains("_as_") ||
+       callee.ends_with("hiint") || callee.ends_with("loint")))
     return NodeKind::Bits;
   return NodeKind::Opaque;
 }
@@ -66,9 +68,10 @@ static NodeKind classify(Operation *op) {
       .Case([](arith::ExtFOp) { return Extend; })
       .Case([](arith::TruncFOp) { return Round; })
       .Case<arith::FPToSIOp, arith::FPToUIOp>([](auto) { return ToInteger; })
-      .Case<arith::SelectOp, LLVM::SelectOp, LLVM::FreezeOp, LLVM::InsertValueOp,
-            LLVM::ExtractValueOp, LLVM::InsertElementOp, LLVM::ExtractElementOp,
-            LLVM::ShuffleVectorOp>([](auto) { return Carrier; })
+      .Case<arith::SelectOp, LLVM::SelectOp, LLVM::FreezeOp,
+            LLVM::InsertValueOp, LLVM::ExtractValueOp, LLVM::InsertElementOp,
+            LLVM::ExtractElementOp, LLVM::ShuffleVectorOp>(
+          [](auto) { return Carrier; })
       .Case<LLVM::AtomicRMWOp, LLVM::IsFPClass>([](auto) { return Output; })
       .Case<arith::BitcastOp, LLVM::BitcastOp>(
           [&](auto) { return isOnlyStored(op) ? Output : Bits; })
@@ -115,11 +118,13 @@ Node &FlowGraph::addNode(NodeKind kind, Operation *op, Type type) {
 }
 
 void FlowGraph::addArgument(BlockArgument argument) {
-  Node &node = addNode(NodeKind::Carrier, argument.getLoc(), argument.getType());
+  Node &node =
+      addNode(NodeKind::Carrier, argument.getLoc(), argument.getType());
   node.block = argument.getOwner();
   nodeOfValue[argument] = &node;
-  if (!program.forEachSource(
-          argument, [&](Value from) { pendingInputs[&node].push_back(from); })) {
+  if (!program.forEachSource(argument, [&](Value from) {
+        pendingInputs[&node].push_back(from);
+      })) {
     node.kind = NodeKind::Input;
     return;
   }
@@ -151,12 +156,14 @@ void FlowGraph::addOperation(Operation *op) {
   auto inputs = llvm::filter_to_vector<2>(op->getOperands(), holdsFloat);
   Node *exponent = nullptr;
   if (math && math->parameters.ends_with("i")) {
-    exponent = &addNode(NodeKind::FromInteger, op->getLoc(), inputs[0].getType());
+    exponent =
+        &addNode(NodeKind::FromInteger, op->getLoc(), inputs[0].getType());
     exponent->integer = op->getOperands().back();
     exponent->block = op->getBlock();
   }
 
-  bool hasFloatResult = op->getNumResults() == 1 && holdsFloat(op->getResult(0));
+  bool hasFloatResult =
+      op->getNumResults() == 1 && holdsFloat(op->getResult(0));
   Type type = hasFloatResult ? op->getResult(0).getType() : inputs[0].getType();
   Node &node = addNode(classify(op), op, type);
   node.math = math;
@@ -224,7 +231,8 @@ Node &FlowGraph::getMemory(Value pointer, Type type) {
 void FlowGraph::addInitialValues(Node &memory, LLVM::GlobalOp global) {
   SmallVector<double> sizes;
   auto note = [&](const APFloat &value) {
-    if (&value.getSemantics() == &APFloat::IEEEdouble() && value.isFiniteNonZero())
+    if (&value.getSemantics() == &APFloat::IEEEdouble() &&
+        value.isFiniteNonZero())
       sizes.push_back(std::abs(value.convertToDouble()));
   };
   auto noteAll = [&](Attribute attribute) {
@@ -254,7 +262,8 @@ void FlowGraph::connectInputs(Node &node) {
     if (Node *from = nodeOfValue.lookup(value))
       connect(*from, node);
   // An integer exponent was connected first, and is the last operand.
-  std::rotate(node.inputs.begin(), node.inputs.begin() + earlier, node.inputs.end());
+  std::rotate(node.inputs.begin(), node.inputs.begin() + earlier,
+              node.inputs.end());
 
   Program::Function callee = node.op ? program.getCallee(node.op) : nullptr;
   if (!callee)

@@ -46,7 +46,8 @@ static bool needsNonNegative(Operation *op) {
              arith::MinUIOp, arith::MaxUIOp>(op);
 }
 
-static IntegerFit getOperationFit(Operation *op, const IntegerRanges &integers) {
+static IntegerFit getOperationFit(Operation *op,
+                                  const IntegerRanges &integers) {
   auto in = [&](unsigned index) {
     return integers.getAt(op->getOperand(index), op->getBlock());
   };
@@ -68,7 +69,8 @@ static IntegerFit getOperationFit(Operation *op, const IntegerRanges &integers) 
 static std::vector<Candidate> findCandidates(const Analyses &analyses) {
   std::vector<Candidate> candidates;
   auto add = [&](Value value, IntegerFit fit, bool isOperation) {
-    Decision decision = startDecision(value.getLoc(), Aspect::Integer, analyses.request);
+    Decision decision =
+        startDecision(value.getLoc(), Aspect::Integer, analyses.request);
     decision.isOperation = isOperation;
     decision.fit = fit;
     decision.rule = Rule::IntegerRange;
@@ -78,7 +80,8 @@ static std::vector<Candidate> findCandidates(const Analyses &analyses) {
       decision.rule = Rule::KeepComment;
       decision.reason = "a comment asks for it";
     }
-    candidates.push_back({value, std::move(decision), isVariableMark(value.getDefiningOp())});
+    candidates.push_back(
+        {value, std::move(decision), isVariableMark(value.getDefiningOp())});
   };
   auto addCarrier = [&](Value value) {
     if (value.getType().isInteger(64))
@@ -112,7 +115,8 @@ static void applyTextConstraints(MutableArrayRef<Candidate> candidates,
       continue;
     if (SiteId site = getEditableSite(value.getLoc(), text)) {
       SiteId group = groups.getOrInsertLeaderValue(site);
-      IntegerFit &fit = fitOfGroup.try_emplace(group, decision.fit).first->second;
+      IntegerFit &fit =
+          fitOfGroup.try_emplace(group, decision.fit).first->second;
       fit = fit & decision.fit;
       // In source, a value of an unsigned type cannot pass as a negative one.
       if (text.unsignedSites.contains(site))
@@ -133,7 +137,8 @@ static void applyTextConstraints(MutableArrayRef<Candidate> candidates,
 }
 
 /// Marks the candidates that fit and are connected to arithmetic that fits. A
-/// variable is not worth narrowing on its own.
+/// variable is not worth narrowing on its own. In text, a lone sum or product
+/// is not worth its casts either, as the user's compiler shortens it anyway.
 static std::vector<bool> findWorthwhile(ArrayRef<Candidate> candidates,
                                         const Analyses &analyses) {
   DenseMap<Value, unsigned> indexOfValue;
@@ -145,7 +150,8 @@ static std::vector<bool> findWorthwhile(ArrayRef<Candidate> candidates,
   DenseMap<SiteId, unsigned> firstOfSite;
   for (auto [value, index] : indexOfValue) {
     auto join = [&](Value neighbour) {
-      if (auto found = indexOfValue.find(neighbour); found != indexOfValue.end())
+      if (auto found = indexOfValue.find(neighbour);
+          found != indexOfValue.end())
         regions.join(index, found->second);
     };
     if (Operation *op = value.getDefiningOp())
@@ -160,12 +166,20 @@ static std::vector<bool> findWorthwhile(ArrayRef<Candidate> candidates,
       if (firstOfSite.contains(a) && firstOfSite.contains(b))
         regions.join(firstOfSite[a], firstOfSite[b]);
 
+  DenseSet<unsigned> withArithmetic;
+  DenseSet<unsigned> worthAnEdit;
+  for (auto [value, index] : indexOfValue) {
+    if (candidates[index].decision.isOperation)
+      withArithmetic.insert(regions.findLeader(index));
+    if (!analyses.request.text || candidates[index].isVariable ||
+        isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
+                        arith::RemUIOp>(value.getDefiningOp()))
+      worthAnEdit.insert(regions.findLeader(index));
+  }
   std::vector<bool> worthwhile(candidates.size());
   for (auto [value, index] : indexOfValue)
-    if (candidates[index].decision.isOperation)
-      worthwhile[regions.findLeader(index)] = true;
-  for (auto [value, index] : indexOfValue)
-    worthwhile[index] = worthwhile[regions.findLeader(index)];
+    worthwhile[index] = withArithmetic.contains(regions.findLeader(index)) &&
+                        worthAnEdit.contains(regions.findLeader(index));
   return worthwhile;
 }
 
@@ -180,6 +194,9 @@ void planIntegers(const Analyses &analyses, Plan &plan) {
       decision.outcome = Outcome::Narrowed;
       decision.rule = Rule::NarrowInteger;
       decision.reason = "every value is proven to fit";
+    } else if (decision.fit.any()) {
+      decision.rule = Rule::Unprofitable;
+      decision.reason = "it fits, but narrowing it would gain nothing";
     }
     // In text, a branch argument or a select has no site of its own.
     if (!analyses.request.text || decision.isOperation || candidate.isVariable)

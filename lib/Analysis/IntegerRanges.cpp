@@ -57,8 +57,8 @@ void IntegerRanges::collectFacts(Value condition, bool holds, Operation *branch,
     facts[stripVariableMarks(compare.getLhs())].push_back(
         {predicate, compare.getRhs(), branch, successor});
     facts[stripVariableMarks(compare.getRhs())].push_back(
-        {llvm::CmpInst::getSwappedPredicate(predicate), compare.getLhs(), branch,
-         successor});
+        {llvm::CmpInst::getSwappedPredicate(predicate), compare.getLhs(),
+         branch, successor});
     return;
   }
   if (auto negation = condition.getDefiningOp<arith::XOrIOp>()) {
@@ -139,15 +139,16 @@ ConstantRange IntegerRanges::evaluate(BlockArgument argument) const {
     }
     return calls.empty() ? ConstantRange::getFull(width) : all;
   }
-  forEachIncoming(argument, [&](Value value, Operation *branch,
-                                unsigned successor) {
-    ConstantRange range = getAt(value, branch->getBlock());
-    if (auto known = facts.find(stripVariableMarks(value)); known != facts.end())
-      for (const Fact &fact : known->second)
-        if (fact.branch == branch && fact.successor == successor)
-          range = restrict(range, fact, /*depth=*/0);
-    all = all.unionWith(range, ConstantRange::Signed);
-  });
+  forEachIncoming(
+      argument, [&](Value value, Operation *branch, unsigned successor) {
+        ConstantRange range = getAt(value, branch->getBlock());
+        if (auto known = facts.find(stripVariableMarks(value));
+            known != facts.end())
+          for (const Fact &fact : known->second)
+            if (fact.branch == branch && fact.successor == successor)
+              range = restrict(range, fact, /*depth=*/0);
+        all = all.unionWith(range, ConstantRange::Signed);
+      });
   return all;
 }
 
@@ -184,9 +185,15 @@ ConstantRange IntegerRanges::evaluate(Operation *op) const {
                                              : ConstantRange::getFull(width);
   };
   return llvm::TypeSwitch<Operation *, ConstantRange>(op)
-      .Case([&](arith::AddIOp) { return in(0).addWithNoWrap(in(1), getNoWrapKind(op)); })
-      .Case([&](arith::SubIOp) { return in(0).subWithNoWrap(in(1), getNoWrapKind(op)); })
-      .Case([&](arith::MulIOp) { return in(0).multiplyWithNoWrap(in(1), getNoWrapKind(op)); })
+      .Case([&](arith::AddIOp) {
+        return in(0).addWithNoWrap(in(1), getNoWrapKind(op));
+      })
+      .Case([&](arith::SubIOp) {
+        return in(0).subWithNoWrap(in(1), getNoWrapKind(op));
+      })
+      .Case([&](arith::MulIOp) {
+        return in(0).multiplyWithNoWrap(in(1), getNoWrapKind(op));
+      })
       .Case([&](arith::DivSIOp) { return in(0).sdiv(in(1)); })
       .Case([&](arith::DivUIOp) { return in(0).udiv(in(1)); })
       .Case([&](arith::RemSIOp) { return in(0).srem(in(1)); })
@@ -204,11 +211,21 @@ ConstantRange IntegerRanges::evaluate(Operation *op) const {
       .Case([&](arith::ExtSIOp) { return in(0).signExtend(width); })
       .Case<arith::ExtUIOp, arith::TruncIOp, arith::IndexCastUIOp>(
           [&](auto) { return in(0).zextOrTrunc(width); })
-      .Case([&](arith::SelectOp) { return in(1).unionWith(in(2), ConstantRange::Signed); })
-      .Case([](gpu::ThreadIdOp id) { return getLaunchRange(id.getDimension(), false, 0); })
-      .Case([](gpu::BlockDimOp id) { return getLaunchRange(id.getDimension(), false, 1); })
-      .Case([](gpu::BlockIdOp id) { return getLaunchRange(id.getDimension(), true, 0); })
-      .Case([](gpu::GridDimOp id) { return getLaunchRange(id.getDimension(), true, 1); })
+      .Case([&](arith::SelectOp) {
+        return in(1).unionWith(in(2), ConstantRange::Signed);
+      })
+      .Case([](gpu::ThreadIdOp id) {
+        return getLaunchRange(id.getDimension(), false, 0);
+      })
+      .Case([](gpu::BlockDimOp id) {
+        return getLaunchRange(id.getDimension(), false, 1);
+      })
+      .Case([](gpu::BlockIdOp id) {
+        return getLaunchRange(id.getDimension(), true, 0);
+      })
+      .Case([](gpu::GridDimOp id) {
+        return getLaunchRange(id.getDimension(), true, 1);
+      })
       .Default([&](Operation *) { return ConstantRange::getFull(width); });
 }
 
@@ -229,7 +246,8 @@ static ConstantRange widen(const ConstantRange &old,
         break;
       }
   if (hi > old.getSignedMax().getSExtValue())
-    for (int64_t bound : std::array<int64_t, 3>{INT32_MAX, UINT32_MAX, INT64_MAX})
+    for (int64_t bound :
+         std::array<int64_t, 3>{INT32_MAX, UINT32_MAX, INT64_MAX})
       if (bound >= hi) {
         hi = std::min(bound, most);
         break;
@@ -290,7 +308,8 @@ std::optional<uint64_t> IntegerRanges::getTripBound(CFGLoop *loop) const {
     uint64_t step = getStep(counter, loop);
     if (step == 0 || range.isSizeLargerThan(INT32_MAX))
       continue;
-    uint64_t trips = ((range.getUpper() - range.getLower()).getZExtValue() / step) + 1;
+    uint64_t trips =
+        ((range.getUpper() - range.getLower()).getZExtValue() / step) + 1;
     best = std::min(best.value_or(trips), trips);
   }
   return best;

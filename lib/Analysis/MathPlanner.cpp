@@ -8,7 +8,8 @@ namespace gpurw {
 
 static constexpr double largestProductPower = 4;
 
-static std::optional<int> getSmallPower(const Node &node, const FloatRanges &ranges) {
+static std::optional<int> getSmallPower(const Node &node,
+                                        const FloatRanges &ranges) {
   if (!node.isMath(MathFamily::Power))
     return std::nullopt;
   std::optional<double> exponent = ranges.getValue(node.inputs[1]);
@@ -19,14 +20,16 @@ static std::optional<int> getSmallPower(const Node &node, const FloatRanges &ran
 }
 
 /// Returns why `node` may not use its intrinsic under `--math=fast`.
-static std::optional<Hold> findObjection(const Node &node, const Analyses &analyses) {
+static std::optional<Hold> findObjection(const Node &node,
+                                         const Analyses &analyses) {
   if (analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
     return Hold{Rule::ExactInteger, "its result is rounded to an integer"};
   if (analyses.hazards.isHeldBy(&node, Rule::Convergence))
     return Hold{Rule::Convergence, "its result is tested against a tolerance"};
   if (analyses.hazards.isHeldBy(&node, Rule::Cancellation))
     return Hold{Rule::Cancellation, "a later difference magnifies its error"};
-  llvm::SmallVector<Interval, 3> arguments = analyses.ranges.getInputBounds(&node);
+  llvm::SmallVector<Interval, 3> arguments =
+      analyses.ranges.getInputBounds(&node);
   if (std::optional<llvm::StringRef> reason =
           node.math ? checkIntrinsicDomain(*node.math, arguments)
                     : checkFastDivisionDomain(arguments[1]))
@@ -49,7 +52,8 @@ static bool hasIntrinsic(const Node &node, const Analyses &analyses) {
 void planMath(const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
   for (const Node &node : analyses.graph.getNodes()) {
-    if (!node.is(NodeKind::Math, NodeKind::Divide) || analyses.ranges.isConstant(&node))
+    if (!node.is(NodeKind::Math, NodeKind::Divide) ||
+        analyses.ranges.isConstant(&node))
       continue;
     std::optional<int> power = getSmallPower(node, analyses.ranges);
     if (!power && !hasIntrinsic(node, analyses))
@@ -80,9 +84,10 @@ void planMath(const Analyses &analyses, Plan &plan) {
       decision.rule = Rule::FastMath;
       bool isProven = request.policy.math == MathPolicy::Fast;
       decision.ground = isProven ? Ground::Proven : Ground::Assumed;
-      decision.reason = (node.math ? node.math->getIntrinsicName() : "__fdividef") +
-                        (isProven ? " is accurate for the inputs that can reach it"
-                                  : " is what --math=fastest asks for");
+      decision.reason =
+          (node.math ? node.math->getIntrinsicName() : "__fdividef") +
+          (isProven ? " is accurate for the inputs that can reach it"
+                    : " is what --math=fastest asks for");
     }
     plan.add(std::move(decision));
   }

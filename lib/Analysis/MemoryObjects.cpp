@@ -21,9 +21,9 @@ MemoryObjects::MemoryObjects(const Program &program)
   for (Program::Function function : program.getFunctions())
     for (Block *block : program.getBlocks(function))
       for (BlockArgument pointer : block->getArguments())
-        if (isPointer(pointer) && !program.forEachSource(pointer, [&](Value from) {
-              derive(from, pointer, {});
-            }))
+        if (isPointer(pointer) &&
+            !program.forEachSource(
+                pointer, [&](Value from) { derive(from, pointer, {}); }))
           addRoot(pointer, /*isLocal=*/false);
   program.forEachOperation([&](Operation *op) {
     if (op->getNumResults() == 1 && isPointer(op->getResult(0)))
@@ -69,7 +69,8 @@ MemoryObjects::Offsets MemoryObjects::getDistance(LLVM::GEPOp gep) const {
     auto constant = dyn_cast<IntegerAttr>(index);
     if (!constant)
       matchPattern(cast<Value>(index), m_Constant(&constant));
-    if (auto record = dyn_cast<LLVM::LLVMStructType>(type); record && level > 0) {
+    if (auto record = dyn_cast<LLVM::LLVMStructType>(type);
+        record && level > 0) {
       uint64_t offset = 0;
       for (Type field : record.getBody().take_front(constant.getInt() + 1)) {
         if (!record.isPacked())
@@ -77,7 +78,8 @@ MemoryObjects::Offsets MemoryObjects::getDistance(LLVM::GEPOp gep) const {
         type = field;
         offset += layout.getTypeSize(field);
       }
-      distance.offset += static_cast<int64_t>(offset - layout.getTypeSize(type));
+      distance.offset +=
+          static_cast<int64_t>(offset - layout.getTypeSize(type));
       continue;
     }
     if (auto array = dyn_cast<LLVM::LLVMArrayType>(type); array && level > 0)
@@ -131,7 +133,8 @@ void MemoryObjects::addDefinition(Operation *op, Value pointer) {
 }
 
 void MemoryObjects::addUses(Operation *op) {
-  if (auto store = dyn_cast<LLVM::StoreOp>(op); store && isPointer(store.getValue()))
+  if (auto store = dyn_cast<LLVM::StoreOp>(op);
+      store && isPointer(store.getValue()))
     exposed.push_back(store.getValue());
   if (isa<LLVM::MemcpyOp, LLVM::MemmoveOp>(op))
     classes.unionSets(op->getOperand(0), op->getOperand(1));

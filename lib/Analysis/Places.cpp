@@ -25,7 +25,8 @@ static void collectFrames(Location location, SmallVectorImpl<Frame> &frames) {
     collectFrames(call.getCallee(), frames);
     collectFrames(call.getCaller(), frames);
   } else if (auto position = location->findInstanceOf<FileLineColLoc>()) {
-    auto scoped = dyn_cast<FusedLocWith<LLVM::DILexicalBlockFileAttr>>(location);
+    auto scoped =
+        dyn_cast<FusedLocWith<LLVM::DILexicalBlockFileAttr>>(location);
     frames.push_back(
         {position, scoped ? scoped.getMetadata().getDiscriminator() : noSite});
   }
@@ -61,8 +62,8 @@ void numberPlaces(ModuleOp module) {
   auto number = [&](Location location, SiteId site) -> Location {
     if (getPlace(location))
       return location;
-    auto name =
-        StringAttr::get(module.getContext(), Twine(site) + "." + Twine(copies[site]++));
+    auto name = StringAttr::get(module.getContext(),
+                                Twine(site) + "." + Twine(copies[site]++));
     return NameLoc::get(name, location);
   };
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {

@@ -7,12 +7,14 @@ using namespace mlir;
 
 namespace gpurw {
 
-Decision startDecision(Location location, Aspect aspect, const PlanRequest &request) {
+Decision startDecision(Location location, Aspect aspect,
+                       const PlanRequest &request) {
   Decision decision;
   decision.place = getPlace(location).value_or(Place{});
   decision.aspect = aspect;
   decision.position = getPosition(location, request.facts);
-  decision.isInUserCode = request.facts.userFiles.contains(decision.position.file);
+  decision.isInUserCode =
+      request.facts.userFiles.contains(decision.position.file);
   return decision;
 }
 

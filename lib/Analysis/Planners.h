@@ -17,7 +17,8 @@ struct Analyses {
 };
 
 /// A decision with its place and position filled in.
-Decision startDecision(mlir::Location location, Aspect aspect, const PlanRequest &request);
+Decision startDecision(mlir::Location location, Aspect aspect,
+                       const PlanRequest &request);
 
 /// The site under which text would change, or `noSite` if it cannot change.
 SiteId getEditableSite(mlir::Location location, const TextConstraints &text);

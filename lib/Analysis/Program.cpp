@@ -19,13 +19,15 @@ Program::Program(ModuleOp module) : module(module), dominance(module) {
     }
   }
   // The list grows as clones are met, so that callers come before callees.
-  for (size_t next = 0; next < functions.size(); ++next) {
-    Function function = functions[next];
+  size_t next = 0;
+  while (next < functions.size()) {
+    Function function = functions[next++];
     Region &body = function.getBody();
     if (!body.hasOneBlock())
       details[function].loops =
           std::make_unique<CFGLoopInfo>(dominance.getDomTree(&body));
-    for (Block *block : llvm::ReversePostOrderTraversal<Block *>(&body.front())) {
+    for (Block *block :
+         llvm::ReversePostOrderTraversal<Block *>(&body.front())) {
       details[function].blocks.push_back(block);
       if (auto exit = dyn_cast<LLVM::ReturnOp>(block->getTerminator()))
         details[function].returns.push_back(exit);
@@ -86,7 +88,8 @@ CFGLoop *Program::getLoop(Block *block) const {
 Block *Program::getImmediateDominator(Block *block) const {
   if (block->isEntryBlock())
     return nullptr;
-  DominanceInfoNode *node = dominance.getDomTree(block->getParent()).getNode(block);
+  DominanceInfoNode *node =
+      dominance.getDomTree(block->getParent()).getNode(block);
   return node ? node->getIDom()->getBlock() : nullptr;
 }
 

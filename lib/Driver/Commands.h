@@ -10,7 +10,9 @@ namespace gpurw {
 llvm::Error rewriteFiles(Session &session);
 llvm::Error compileFiles(Session &session);
 /// Settles `--device=auto`, and says how.
-llvm::Expected<Device> chooseDevice(const Options &options, const Installation &installation, llvm::raw_ostream &log);
+llvm::Expected<Device> chooseDevice(const Options &options,
+                                    const Installation &installation,
+                                    llvm::raw_ostream &log);
 /// Returns the program's exit status.
 llvm::Expected<int> runProgram(Session &session);
 void printDiagnosis(Session &session);

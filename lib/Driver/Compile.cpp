@@ -9,21 +9,29 @@ using namespace llvm;
 
 namespace gpurw {
 
-static bool isLinkerInput(StringRef file) { return is_contained({".o", ".a", ".so"}, sys::path::extension(file)); }
-
-static Expected<CompiledFile> compileFile(Session &session, const std::string &file) {
-  return isCudaFile(file) ? compileCudaFile(session, file) : compileArrayProgram(session, file);
+static bool isLinkerInput(StringRef file) {
+  return is_contained({".o", ".a", ".so"}, sys::path::extension(file));
 }
 
-static Expected<std::string> link(Session &session, ArrayRef<std::string> objects) {
+static Expected<CompiledFile> compileFile(Session &session,
+                                          const std::string &file) {
+  return isCudaFile(file) ? compileCudaFile(session, file)
+                          : compileArrayProgram(session, file);
+}
+
+static Expected<std::string> link(Session &session,
+                                  ArrayRef<std::string> objects) {
   const Options &options = session.options;
-  std::vector<std::string> command{session.installation.clang, "--driver-mode=g++", "-Qunused-arguments"};
+  std::vector<std::string> command{session.installation.clang,
+                                   "--driver-mode=g++", "-Qunused-arguments"};
   append_range(command, objects);
   append_range(command, options.flags);
   command.push_back(session.installation.getResource("libgpurwRuntime.a"));
   // An object may be CUDA too. A static library adds nothing that is not used.
-  if (std::optional<CudaToolkit> toolkit = expectedToOptional(CudaToolkit::find(options.cudaPath, session.installation)))
-    append_values(command, "-L" + toolkit->getLibraryFolder(), "-lcudart_static");
+  if (std::optional<CudaToolkit> toolkit = expectedToOptional(
+          CudaToolkit::find(options.cudaPath, session.installation)))
+    append_values(command, "-L" + toolkit->getLibraryFolder(),
+                  "-lcudart_static");
   append_values(command, "-pthread", "-ldl", "-lrt");
   return session.scratch.produce(command, "-o", "exe", session.log);
 }
@@ -32,7 +40,9 @@ Expected<std::string> buildProgram(Session &session) {
   std::vector<std::string> objects;
   bool mayHaveKernels = false;
   for (const std::string &file : session.options.files) {
-    Expected<CompiledFile> compiled = isLinkerInput(file) ? CompiledFile{{}, file, true} : compileFile(session, file);
+    Expected<CompiledFile> compiled = isLinkerInput(file)
+                                          ? CompiledFile{{}, file, true}
+                                          : compileFile(session, file);
     if (!compiled)
       return compiled.takeError();
     objects.push_back(compiled->object);
@@ -47,24 +57,30 @@ Expected<std::string> buildProgram(Session &session) {
 }
 
 /// With several architectures, `out.ptx` becomes `out.sm_80.ptx` and so on.
-static std::string getOutputPath(const Options &options, const DeviceCode &code) {
+static std::string getOutputPath(const Options &options,
+                                 const DeviceCode &code) {
   if (options.archs.size() == 1 || options.output == "-")
     return options.output;
   SmallString<128> path(options.output);
-  sys::path::replace_extension(path, code.arch + sys::path::extension(options.output));
+  sys::path::replace_extension(path, code.arch +
+                                         sys::path::extension(options.output));
   return std::string(path);
 }
 
-static Error addOutput(Expected<std::string> scratchFile, OutputFile output, std::vector<OutputFile> &outputs) {
+static Error addOutput(Expected<std::string> scratchFile, OutputFile output,
+                       std::vector<OutputFile> &outputs) {
   if (!scratchFile)
     return scratchFile.takeError();
-  return readFile(*scratchFile).moveInto(outputs.emplace_back(std::move(output)).contents);
+  return readFile(*scratchFile)
+      .moveInto(outputs.emplace_back(std::move(output)).contents);
 }
 
-static Error collectOutputs(Session &session, std::vector<OutputFile> &outputs) {
+static Error collectOutputs(Session &session,
+                            std::vector<OutputFile> &outputs) {
   const Options &options = session.options;
   if (options.emit == Emit::Exe)
-    return addOutput(buildProgram(session), {options.output, "", /*isExecutable=*/true}, outputs);
+    return addOutput(buildProgram(session),
+                     {options.output, "", /*isExecutable=*/true}, outputs);
 
   const std::string &file = options.files.front();
   Expected<CompiledFile> compiled = compileFile(session, file);
@@ -79,11 +95,14 @@ static Error collectOutputs(Session &session, std::vector<OutputFile> &outputs) 
   if (compiled->code.empty())
     return inputError("there is no device code to write", {file});
   if (options.emit == Emit::Fatbin)
-    return addOutput(bundle(session, compiled->code), {options.output, ""}, outputs);
+    return addOutput(bundle(session, compiled->code), {options.output, ""},
+                     outputs);
   for (const DeviceCode &code : compiled->code) {
     if (options.emit != Emit::Cubin)
       outputs.push_back({getOutputPath(options, code), code.text});
-    else if (Error error = addOutput(assemble(session, code), {getOutputPath(options, code), ""}, outputs))
+    else if (Error error =
+                 addOutput(assemble(session, code),
+                           {getOutputPath(options, code), ""}, outputs))
       return error;
   }
   return Error::success();

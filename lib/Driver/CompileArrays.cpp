@@ -20,7 +20,8 @@ namespace {
 
 class ArrayProgram {
 public:
-  ArrayProgram(Session &session, const std::string &file) : session(session), options(session.options), file(file) {}
+  ArrayProgram(Session &session, const std::string &file)
+      : session(session), options(session.options), file(file) {}
 
   Expected<CompiledFile> compile();
 
@@ -50,11 +51,12 @@ Error ArrayProgram::parseAndExtract() {
   Expected<ParseJob> job = session.makeJob(file, options.archs.front());
   if (!job)
     return job.takeError();
-  if (Error error = parse(*job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
-        host = std::move(parsed.module);
-        facts = std::move(parsed.facts);
-        return Error::success();
-      }))
+  if (Error error = parse(*job, session.llvmContext, session.log,
+                          [&](ParsedFile &parsed) {
+                            host = std::move(parsed.module);
+                            facts = std::move(parsed.facts);
+                            return Error::success();
+                          }))
     return error;
   kernels = findArrayKernels(*host);
   for (const ArrayKernel &kernel : kernels)
@@ -62,7 +64,8 @@ Error ArrayProgram::parseAndExtract() {
   compiled.hasKernels = !kernels.empty();
   if (!compiled.hasKernels)
     return Error::success();
-  if (Error error = extractKernels(*host, items, session.installation).moveInto(extracted))
+  if (Error error = extractKernels(*host, items, session.installation)
+                        .moveInto(extracted))
     return error;
   simplifyKernels(*extracted, items);
   return checkDeviceSupport(*extracted, facts);
@@ -76,14 +79,20 @@ Expected<bool> ArrayProgram::buildsForGpu() {
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   if (toolkit)
     return true;
-  if (options.namesArchs || options.device == Device::Cuda || !needsObject(options))
+  if (options.namesArchs || options.device == Device::Cuda ||
+      !needsObject(options))
     return toolkit.takeError();
-  session.printer.print({file}, SourceMgr::DK_Note, "building for the CPU only: " + toString(toolkit.takeError()));
+  session.printer.print({file}, SourceMgr::DK_Note,
+                        "building for the CPU only: " +
+                            toString(toolkit.takeError()));
   return false;
 }
 
-Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs, bool reports) {
-  Expected<PlannedModule> planned = session.plan(CloneModule(*extracted), items, {options.policy, costs, facts, std::nullopt});
+Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs,
+                                           bool reports) {
+  Expected<PlannedModule> planned =
+      session.plan(CloneModule(*extracted), items,
+                   {options.policy, costs, facts, std::nullopt});
   if (planned && reports)
     session.report(planned->plan, costs);
   return planned;
@@ -91,10 +100,12 @@ Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs, bool report
 
 Error ArrayProgram::compileForGpus(bool reports) {
   for (const std::string &arch : options.archs) {
-    Expected<PlannedModule> planned = plan(options.gpuCosts, reports && compiled.code.empty());
+    Expected<PlannedModule> planned =
+        plan(options.gpuCosts, reports && compiled.code.empty());
     if (!planned)
       return planned.takeError();
-    if (Error error = generateDeviceCode(session, *planned, arch, kernels).moveInto(compiled.code.emplace_back()))
+    if (Error error = generateDeviceCode(session, *planned, arch, kernels)
+                          .moveInto(compiled.code.emplace_back()))
       return error;
   }
   return Error::success();
@@ -104,15 +115,20 @@ Expected<std::unique_ptr<Module>> ArrayProgram::compileForCpu(bool reports) {
   Expected<PlannedModule> planned = plan(getCpuCosts(), reports);
   if (!planned)
     return planned.takeError();
-  Expected<std::unique_ptr<Module>> module = applyPlan(session, *planned, /*forCpu=*/true);
+  Expected<std::unique_ptr<Module>> module =
+      applyPlan(session, *planned, /*forCpu=*/true);
   if (!module)
     return module;
-  Expected<std::vector<std::string>> obstacles =
-      addCpuEntries(**module, kernels, options.policy.rewrite ? session.installation.getResource("VectorMath.bc") : "");
+  Expected<std::vector<std::string>> obstacles = addCpuEntries(
+      **module, kernels,
+      options.policy.rewrite ? session.installation.getResource("VectorMath.bc")
+                             : "");
   if (!obstacles)
     return obstacles.takeError();
   for (const std::string &obstacle : *obstacles)
-    session.printer.print({file}, SourceMgr::DK_Remark, "a kernel is not vectorised for the CPU: " + obstacle);
+    session.printer.print({file}, SourceMgr::DK_Remark,
+                          "a kernel is not vectorised for the CPU: " +
+                              obstacle);
   return module;
 }
 
@@ -141,7 +157,8 @@ Expected<std::string> ArrayProgram::compileHost() {
   Expected<std::string> input = session.scratch.add("bc", bitcode);
   if (!input)
     return input;
-  std::vector<std::string> command{session.installation.clang, "-O3", "-Qunused-arguments"};
+  std::vector<std::string> command{session.installation.clang, "-O3",
+                                   "-Qunused-arguments"};
   append_range(command, options.flags);
   append_values(command, "-c", "-x", "ir", *input);
   return session.scratch.produce(command, "-o", "o", session.log);
@@ -167,7 +184,8 @@ Expected<CompiledFile> ArrayProgram::compile() {
   return std::move(compiled);
 }
 
-Expected<CompiledFile> compileArrayProgram(Session &session, const std::string &file) {
+Expected<CompiledFile> compileArrayProgram(Session &session,
+                                           const std::string &file) {
   return ArrayProgram(session, file).compile();
 }
 

@@ -14,24 +14,31 @@ static constexpr int badInputStatus = 2;
 static constexpr int internalErrorStatus = 3;
 
 static Error checkInputs(const Options &options) {
-  static constexpr StringLiteral known[] = {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".C", ".o", ".a", ".so"};
+  static constexpr StringLiteral known[] = {".cu",  ".cuh", ".c", ".cc", ".cpp",
+                                            ".cxx", ".C",   ".o", ".a",  ".so"};
   for (const std::string &file : options.files) {
     sys::fs::file_status status;
     if (std::error_code problem = sys::fs::status(file, status))
       return inputError("cannot read '" + file + "': " + problem.message());
     if (!sys::fs::is_regular_file(status))
-      return inputError("'" + file + "' is not a file; name the source files themselves");
-    bool links = options.command != Command::Rewrite && options.emit == Emit::Exe;
+      return inputError("'" + file +
+                        "' is not a file; name the source files themselves");
+    bool links =
+        options.command != Command::Rewrite && options.emit == Emit::Exe;
     ArrayRef<StringLiteral> accepted = ArrayRef(known).drop_back(links ? 0 : 3);
     if (!is_contained(accepted, sys::path::extension(file)))
-      return inputError("cannot tell what '" + file + "' is; its name should end in one of " + join(accepted, " "));
-    if (options.command == Command::Compile && sys::fs::equivalent(file, options.output))
+      return inputError("cannot tell what '" + file +
+                        "' is; its name should end in one of " +
+                        join(accepted, " "));
+    if (options.command == Command::Compile &&
+        sys::fs::equivalent(file, options.output))
       return inputError("-o would overwrite the input '" + file + "'");
   }
   return Error::success();
 }
 
-static Expected<int> runCommand(ArrayRef<const char *> arguments, raw_ostream &out, raw_ostream &log) {
+static Expected<int> runCommand(ArrayRef<const char *> arguments,
+                                raw_ostream &out, raw_ostream &log) {
   Expected<Options> options = Options::parse(arguments);
   if (!options)
     return options.takeError();
@@ -49,7 +56,8 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments, raw_ostream &o
   if (!installation)
     return installation.takeError();
   if (options->command == Command::Run)
-    if (Error error = chooseDevice(*options, *installation, log).moveInto(options->device))
+    if (Error error = chooseDevice(*options, *installation, log)
+                          .moveInto(options->device))
       return error;
 
   Session session(*options, *installation, out, log);
@@ -57,24 +65,29 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments, raw_ostream &o
     return runProgram(session);
   if (options->command == Command::Doctor)
     printDiagnosis(session);
-  else if (Error error = options->command == Command::Rewrite ? rewriteFiles(session) : compileFiles(session))
+  else if (Error error = options->command == Command::Rewrite
+                             ? rewriteFiles(session)
+                             : compileFiles(session))
     return error;
   out.flush();
   session.printSummary();
   return 0;
 }
 
-int runDriver(ArrayRef<const char *> arguments, raw_ostream &out, raw_ostream &log) {
+int runDriver(ArrayRef<const char *> arguments, raw_ostream &out,
+              raw_ostream &log) {
   int status = 0;
   DiagnosticPrinter printer(log);
   handleAllErrors(
       runCommand(arguments, out, log).moveInto(status),
       [&](const InputError &error) {
-        printer.print(error.getPosition(), SourceMgr::DK_Error, error.message());
+        printer.print(error.getPosition(), SourceMgr::DK_Error,
+                      error.message());
         status = badInputStatus;
       },
       [&](const ErrorInfoBase &error) {
-        printer.print({}, SourceMgr::DK_Error, "this is a bug in gpu-rewrite: " + error.message());
+        printer.print({}, SourceMgr::DK_Error,
+                      "this is a bug in gpu-rewrite: " + error.message());
         status = internalErrorStatus;
       });
   return status;

@@ -17,11 +17,13 @@ namespace gpurw {
 Expected<std::string> readFile(const std::string &path) {
   auto buffer = MemoryBuffer::getFile(path);
   if (!buffer)
-    return inputError("cannot read '" + path + "': " + buffer.getError().message());
+    return inputError("cannot read '" + path +
+                      "': " + buffer.getError().message());
   return (*buffer)->getBuffer().str();
 }
 
-static std::error_code writeAll(int descriptor, StringRef contents, bool closes) {
+static std::error_code writeAll(int descriptor, StringRef contents,
+                                bool closes) {
   raw_fd_ostream os(descriptor, closes);
   os << contents;
   os.flush();
@@ -31,14 +33,19 @@ static std::error_code writeAll(int descriptor, StringRef contents, bool closes)
 }
 
 static Error cannotWrite(const Twine &path, std::error_code problem) {
-  return problem ? inputError("cannot write '" + path + "': " + problem.message()) : Error::success();
+  return problem
+             ? inputError("cannot write '" + path + "': " + problem.message())
+             : Error::success();
 }
 
 /// A device such as /dev/null, or a pipe, must not be replaced by a file.
 static Error writeDirectly(const OutputFile &file) {
   int descriptor = -1;
-  std::error_code problem = fs::openFileForWrite(file.path, descriptor, fs::CD_OpenExisting);
-  return cannotWrite(file.path, problem ? problem : writeAll(descriptor, file.contents, /*closes=*/true));
+  std::error_code problem =
+      fs::openFileForWrite(file.path, descriptor, fs::CD_OpenExisting);
+  return cannotWrite(
+      file.path,
+      problem ? problem : writeAll(descriptor, file.contents, /*closes=*/true));
 }
 
 Error writeFiles(ArrayRef<OutputFile> files, raw_ostream &standardOutput) {
@@ -62,20 +69,25 @@ Error writeFiles(ArrayRef<OutputFile> files, raw_ostream &standardOutput) {
     SmallString<128> path;
     if (fs::real_path(file.path, path))
       path = file.path;
-    unsigned mode = file.isExecutable ? fs::all_all : fs::all_read | fs::all_write;
-    Expected<fs::TempFile> temporary = fs::TempFile::create(path + ".%%%%%%.tmp", mode);
+    unsigned mode =
+        file.isExecutable ? fs::all_all : fs::all_read | fs::all_write;
+    Expected<fs::TempFile> temporary =
+        fs::TempFile::create(path + ".%%%%%%.tmp", mode);
     if (!temporary)
       return cannotWrite(file.path, errorToErrorCode(temporary.takeError()));
     int descriptor = staged.emplace_back(std::move(*temporary), path).first.FD;
     if (exists && !file.isExecutable)
-      if (Error error = cannotWrite(file.path, fs::setPermissions(descriptor, old.permissions())))
+      if (Error error = cannotWrite(
+              file.path, fs::setPermissions(descriptor, old.permissions())))
         return error;
-    if (Error error = cannotWrite(file.path, writeAll(descriptor, file.contents, /*closes=*/false)))
+    if (Error error = cannotWrite(
+            file.path, writeAll(descriptor, file.contents, /*closes=*/false)))
       return error;
   }
   for (; !staged.empty(); staged.pop_back())
     if (Error error = staged.back().first.keep(staged.back().second))
-      return cannotWrite(staged.back().second, errorToErrorCode(std::move(error)));
+      return cannotWrite(staged.back().second,
+                         errorToErrorCode(std::move(error)));
   return Error::success();
 }
 
@@ -89,16 +101,20 @@ Scratch::~Scratch() {
 Expected<std::string> Scratch::add(StringRef extension, StringRef contents) {
   int descriptor = -1;
   SmallString<128> path;
-  if (Error error = cannotWrite("a temporary file", fs::createTemporaryFile("gpu-rewrite", extension, descriptor, path)))
+  if (Error error = cannotWrite(
+          "a temporary file",
+          fs::createTemporaryFile("gpu-rewrite", extension, descriptor, path)))
     return error;
   paths.emplace_back(path);
   sys::RemoveFileOnSignal(path);
-  if (Error error = cannotWrite(path, writeAll(descriptor, contents, /*closes=*/true)))
+  if (Error error =
+          cannotWrite(path, writeAll(descriptor, contents, /*closes=*/true)))
     return error;
   return paths.back();
 }
 
-Expected<std::string> Scratch::produce(std::vector<std::string> command, StringRef outputFlag,
+Expected<std::string> Scratch::produce(std::vector<std::string> command,
+                                       StringRef outputFlag,
                                        StringRef extension, raw_ostream &log) {
   Expected<std::string> output = add(extension);
   if (!output)
@@ -108,12 +124,15 @@ Expected<std::string> Scratch::produce(std::vector<std::string> command, StringR
     return messages;
   append_values(command, outputFlag.str(), *output);
   std::string cause;
-  int status = sys::ExecuteAndWait(command.front(), SmallVector<StringRef>(command.begin(), command.end()),
-                                   std::nullopt, {StringRef(), StringRef(*messages), StringRef(*messages)}, 0, 0, &cause);
+  int status = sys::ExecuteAndWait(
+      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
+      std::nullopt, {StringRef(), StringRef(*messages), StringRef(*messages)},
+      0, 0, &cause);
   log << expectedToOptional(readFile(*messages)).value_or("");
   if (status != 0)
-    return inputError("'" + sys::path::filename(command.front()) + "' failed" +
-                      (cause.empty() ? "; its messages are above" : ": " + cause));
+    return inputError(
+        "'" + sys::path::filename(command.front()) + "' failed" +
+        (cause.empty() ? "; its messages are above" : ": " + cause));
   return output;
 }
 

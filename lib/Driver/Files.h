@@ -22,7 +22,8 @@ struct OutputFile {
 
 /// Replaces each file in one step, and none until all are ready on disk. An
 /// existing file keeps its mode, and a symbolic link stays one.
-llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files, llvm::raw_ostream &standardOutput);
+llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files,
+                       llvm::raw_ostream &standardOutput);
 
 /// Temporary files, which go away with this object or on a fatal signal.
 class Scratch {
@@ -32,12 +33,15 @@ public:
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch();
 
-  llvm::Expected<std::string> add(llvm::StringRef extension, llvm::StringRef contents = "");
+  llvm::Expected<std::string> add(llvm::StringRef extension,
+                                  llvm::StringRef contents = "");
 
   /// Runs `command`, followed by `outputFlag` and a scratch file, and returns
   /// that file's name. What the program prints goes to `log`.
-  llvm::Expected<std::string> produce(std::vector<std::string> command, llvm::StringRef outputFlag,
-                                      llvm::StringRef extension, llvm::raw_ostream &log);
+  llvm::Expected<std::string> produce(std::vector<std::string> command,
+                                      llvm::StringRef outputFlag,
+                                      llvm::StringRef extension,
+                                      llvm::raw_ostream &log);
 
 private:
   std::vector<std::string> paths;

@@ -38,17 +38,21 @@ struct Table : GenericOptTable {
   Table() : GenericOptTable(OptionStrTable, OptionPrefixesTable, optionInfos) {}
 };
 
-template <typename T> using Choices = std::initializer_list<std::pair<StringRef, T>>;
+template <typename T>
+using Choices = std::initializer_list<std::pair<StringRef, T>>;
 
 } // namespace
 
 static constexpr StringLiteral defaultArch = "sm_75";
 
-static const Choices<Command> commands{
-    {"rewrite", Command::Rewrite}, {"compile", Command::Compile}, {"run", Command::Run}, {"doctor", Command::Doctor}};
+static const Choices<Command> commands{{"rewrite", Command::Rewrite},
+                                       {"compile", Command::Compile},
+                                       {"run", Command::Run},
+                                       {"doctor", Command::Doctor}};
 
 template <typename T>
-static Error choose(const InputArgList &arguments, OptionId id, Choices<T> choices, T &result) {
+static Error choose(const InputArgList &arguments, OptionId id,
+                    Choices<T> choices, T &result) {
   const Arg *given = arguments.getLastArg(id);
   if (!given)
     return Error::success();
@@ -59,27 +63,39 @@ static Error choose(const InputArgList &arguments, OptionId id, Choices<T> choic
     }
   }
   return inputError("unknown value '" + Twine(given->getValue()) + "'; " +
-                    given->getOption().getPrefixedName().rtrim('=') + " takes " +
-                    join(make_first_range(choices), ", "));
+                    given->getOption().getPrefixedName().rtrim('=') +
+                    " takes " + join(make_first_range(choices), ", "));
 }
 
 static Error parseChoices(const InputArgList &arguments, Options &options) {
-  Choices<Narrowing> narrowings{{"keep", Narrowing::Keep}, {"compute", Narrowing::Compute}};
-  if (Error error = choose(arguments, OPT_Float, narrowings, options.policy.floats))
+  Choices<Narrowing> narrowings{{"keep", Narrowing::Keep},
+                                {"compute", Narrowing::Compute}};
+  if (Error error =
+          choose(arguments, OPT_Float, narrowings, options.policy.floats))
     return error;
-  if (Error error = choose(arguments, OPT_Int, narrowings, options.policy.integers))
+  if (Error error =
+          choose(arguments, OPT_Int, narrowings, options.policy.integers))
     return error;
-  if (Error error = choose<MathPolicy>(
-          arguments, OPT_Math,
-          {{"accurate", MathPolicy::Accurate}, {"fast", MathPolicy::Fast}, {"fastest", MathPolicy::Fastest}},
-          options.policy.math))
+  if (Error error = choose<MathPolicy>(arguments, OPT_Math,
+                                       {{"accurate", MathPolicy::Accurate},
+                                        {"fast", MathPolicy::Fast},
+                                        {"fastest", MathPolicy::Fastest}},
+                                       options.policy.math))
     return error;
   if (Error error = choose<Device>(arguments, OPT_Device,
-                                   {{"auto", Device::Auto}, {"cuda", Device::Cuda}, {"cpu", Device::Cpu}}, options.device))
+                                   {{"auto", Device::Auto},
+                                    {"cuda", Device::Cuda},
+                                    {"cpu", Device::Cpu}},
+                                   options.device))
     return error;
   return choose<Emit>(arguments, OPT_Emit,
-                      {{"exe", Emit::Exe}, {"obj", Emit::Obj}, {"ptx", Emit::Ptx}, {"cubin", Emit::Cubin},
-                       {"fatbin", Emit::Fatbin}, {"mlir", Emit::Mlir}, {"llvm", Emit::Llvm}},
+                      {{"exe", Emit::Exe},
+                       {"obj", Emit::Obj},
+                       {"ptx", Emit::Ptx},
+                       {"cubin", Emit::Cubin},
+                       {"fatbin", Emit::Fatbin},
+                       {"mlir", Emit::Mlir},
+                       {"llvm", Emit::Llvm}},
                       options.emit);
 }
 
@@ -89,7 +105,8 @@ static Error parseGpus(const InputArgList &arguments, Options &options) {
     for (StringRef arch : split(list, ',')) {
       std::optional<DeviceCosts> costs = findGpuCosts(arch);
       if (!costs || !arch.starts_with("sm_"))
-        return inputError("unknown architecture '" + arch + "'; --arch takes names such as sm_80 and sm_90");
+        return inputError("unknown architecture '" + arch +
+                          "'; --arch takes names such as sm_80 and sm_90");
       if (!slowest || costs->doubleOperation > slowest->doubleOperation)
         slowest = costs;
       if (!is_contained(options.archs, arch))
@@ -102,8 +119,10 @@ static Error parseGpus(const InputArgList &arguments, Options &options) {
   if (const Arg *card = arguments.getLastArg(OPT_TargetGpu)) {
     slowest = findGpuCosts(card->getValue());
     if (!slowest)
-      return inputError("unknown card '" + Twine(card->getValue()) +
-                        "'; --target-gpu takes an architecture such as sm_90, or " + listGpuNames());
+      return inputError(
+          "unknown card '" + Twine(card->getValue()) +
+          "'; --target-gpu takes an architecture such as sm_90, or " +
+          listGpuNames());
   }
   options.gpuCosts = slowest.value_or(DeviceCosts{});
   return Error::success();
@@ -115,48 +134,73 @@ static Error checkSpelling(const Table &table, const InputArgList &arguments) {
     return Error::success();
   std::string written = unknown->getAsString(arguments);
   std::string nearest;
-  bool isClose = StringRef(written).starts_with("--") && table.findNearest(written, nearest) <= 2;
+  bool isClose = StringRef(written).starts_with("--") &&
+                 table.findNearest(written, nearest) <= 2;
   return inputError("unknown option '" + written + "'; " +
-                    (isClose ? "did you mean '" + nearest + "'?" : "see --help, and put compiler flags after '--'"));
+                    (isClose
+                         ? "did you mean '" + nearest + "'?"
+                         : "see --help, and put compiler flags after '--'"));
 }
 
 /// Refuses an option that the command would ignore.
 static Error checkFit(const InputArgList &arguments, const Options &options) {
   static const std::pair<OptionId, Command> owners[] = {
-      {OPT_OutDir, Command::Rewrite}, {OPT_Diff, Command::Rewrite}, {OPT_InPlace, Command::Rewrite},
-      {OPT_Emit, Command::Compile},   {OPT_Device, Command::Run},   {OPT_Arg, Command::Run}};
+      {OPT_OutDir, Command::Rewrite},  {OPT_Diff, Command::Rewrite},
+      {OPT_InPlace, Command::Rewrite}, {OPT_Emit, Command::Compile},
+      {OPT_Device, Command::Run},      {OPT_Arg, Command::Run}};
   for (auto [id, owner] : owners)
-    if (const Arg *given = arguments.getLastArg(id); given && owner != options.command)
-      return inputError("'" + given->getSpelling().rtrim('=') + "' is an option of 'gpu-rewrite " +
-                        find_if(commands, [&](auto &command) { return command.second == owner; })->first + "'");
+    if (const Arg *given = arguments.getLastArg(id);
+        given && owner != options.command)
+      return inputError(
+          "'" + given->getSpelling().rtrim('=') +
+          "' is an option of 'gpu-rewrite " +
+          find_if(commands,
+                  [&](auto &command) { return command.second == owner; })
+              ->first +
+          "'");
   if (options.command == Command::Doctor)
     return Error::success();
   if (options.files.empty())
     return inputError("no input file; see --help");
   if (options.command == Command::Run && arguments.hasArg(OPT_Output))
-    return inputError("'run' writes no file; use 'gpu-rewrite compile' with -o");
+    return inputError(
+        "'run' writes no file; use 'gpu-rewrite compile' with -o");
   if (options.command == Command::Compile && options.output.empty())
     return inputError("'compile' needs -o with the file to write");
-  if (options.command == Command::Compile && options.emit != Emit::Exe && options.files.size() > 1)
-    return inputError("only --emit=exe takes several files; compile them one at a time");
-  if (options.command != Command::Rewrite)
+  if (options.command == Command::Compile && options.emit != Emit::Exe &&
+      options.files.size() > 1)
+    return inputError(
+        "only --emit=exe takes several files; compile them one at a time");
+  if (options.command != Command::Rewrite) {
+    if (is_contained(options.flags, "-fgpu-rdc") ||
+        is_contained(options.flags, "-fcuda-rdc"))
+      return inputError(
+          "gpu-rewrite does not link device code, so it cannot compile with "
+          "-fgpu-rdc; "
+          "use 'gpu-rewrite rewrite' and build the result as before");
     return Error::success();
+  }
 
-  int destinations = !options.output.empty() + !options.outputFolder.empty() + options.printsDiff + options.editsInPlace;
+  int destinations = !options.output.empty() + !options.outputFolder.empty() +
+                     options.printsDiff + options.editsInPlace;
   if (destinations > 1)
     return inputError("give only one of -o, --out-dir, --diff and -i");
-  if (options.files.size() > 1 && (destinations == 0 || !options.output.empty()))
+  if (options.files.size() > 1 &&
+      (destinations == 0 || !options.output.empty()))
     return inputError("several files need --out-dir, --diff or -i");
   return Error::success();
 }
 
 static std::string quoteForShell(StringRef word) {
-  if (!word.empty() && all_of(word, [](char c) { return isAlnum(c) || StringRef("_-+=,./:@").contains(c); }))
+  if (!word.empty() && all_of(word, [](char c) {
+        return isAlnum(c) || StringRef("_-+=,./:@").contains(c);
+      }))
     return word.str();
   return "'" + join(split(word, '\''), "'\\''") + "'";
 }
 
-static std::string spellWithForce(ArrayRef<const char *> own, ArrayRef<const char *> rest) {
+static std::string spellWithForce(ArrayRef<const char *> own,
+                                  ArrayRef<const char *> rest) {
   std::string command = join(map_range(own, quoteForShell), " ") + " --force";
   for (const char *word : rest)
     command += " " + quoteForShell(word);
@@ -176,24 +220,29 @@ static Error takeCommand(Options &options) {
     }
   }
   if (all_of(first, isAlpha) && !sys::fs::exists(first))
-    return inputError("'" + first + "' is neither a file nor a command; the commands are " +
+    return inputError("'" + first +
+                      "' is neither a file nor a command; the commands are " +
                       join(make_first_range(commands), ", "));
   return Error::success();
 }
 
 Expected<Options> Options::parse(ArrayRef<const char *> all) {
-  ArrayRef<const char *> own = all.take_until([](StringRef word) { return word == "--"; });
+  ArrayRef<const char *> own =
+      all.take_until([](StringRef word) { return word == "--"; });
   ArrayRef<const char *> rest = all.drop_front(own.size());
   Table table;
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
-  InputArgList arguments = table.ParseArgs(own.drop_front(), missingIndex, missingCount);
+  InputArgList arguments =
+      table.ParseArgs(own.drop_front(), missingIndex, missingCount);
   if (missingCount > 0)
-    return inputError("'" + Twine(arguments.getArgString(missingIndex)) + "' needs a value");
+    return inputError("'" + Twine(arguments.getArgString(missingIndex)) +
+                      "' needs a value");
 
   Options options;
   if (arguments.hasArg(OPT_Help, OPT_Version)) {
-    options.command = arguments.hasArg(OPT_Help) ? Command::Help : Command::Version;
+    options.command =
+        arguments.hasArg(OPT_Help) ? Command::Help : Command::Version;
     return options;
   }
   options.files = arguments.getAllArgValues(OPT_INPUT);
@@ -225,14 +274,16 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
 }
 
 void Options::printHelp(raw_ostream &os) {
-  Table().printHelp(os,
-                    "gpu-rewrite [COMMAND] FILE... [OPTIONS] [-- COMPILER FLAGS]\n\n"
-                    "COMMANDS:\n"
-                    "  rewrite    Print the source with its kernels narrowed (default)\n"
-                    "  compile    Build a program, an object or GPU code with narrowed kernels\n"
-                    "  run        Compile and run a program\n"
-                    "  doctor     Show the compilers, toolkit and devices that were found",
-                    "narrows the 64-bit arithmetic of GPU kernels");
+  Table().printHelp(
+      os,
+      "gpu-rewrite [COMMAND] FILE... [OPTIONS] [-- COMPILER FLAGS]\n\n"
+      "COMMANDS:\n"
+      "  rewrite    Print the source with its kernels narrowed (default)\n"
+      "  compile    Build a program, an object or GPU code with narrowed "
+      "kernels\n"
+      "  run        Compile and run a program\n"
+      "  doctor     Show the compilers, toolkit and devices that were found",
+      "narrows the 64-bit arithmetic of GPU kernels");
 }
 
 } // namespace gpurw

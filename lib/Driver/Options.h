@@ -17,7 +17,7 @@ enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
 enum class Device : uint8_t { Auto, Cuda, Cpu };
 
 struct Options {
-  static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> arguments);
+  static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> all);
   static void printHelp(llvm::raw_ostream &os);
 
   Command command = Command::Rewrite;

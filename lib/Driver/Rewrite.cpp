@@ -10,7 +10,8 @@ using namespace llvm;
 
 namespace gpurw {
 
-static std::vector<Function *> findKernels(Session &session, const ParseJob &job, Module &module) {
+static std::vector<Function *>
+findKernels(Session &session, const ParseJob &job, Module &module) {
   if (job.toolkit)
     return session.chooseKernels(findCudaKernels(module));
   std::vector<Function *> functions;
@@ -26,14 +27,16 @@ static std::vector<Function *> findKernels(Session &session, const ParseJob &job
 }
 
 /// Plans for the text of `parsed` and returns the edits.
-static Expected<std::vector<Edit>> findEdits(Session &session, const ParseJob &job, ParsedFile &parsed) {
+static Expected<std::vector<Edit>>
+findEdits(Session &session, const ParseJob &job, ParsedFile &parsed) {
   std::vector<Function *> kernels = findKernels(session, job, *parsed.module);
   if (kernels.empty())
     session.warnOfNoKernel(job.file);
   if (kernels.empty() || !job.policy.rewrite)
     return std::vector<Edit>{};
   for (Function *function : findReachedFunctions(kernels)) {
-    if (const clang::Decl *definition = parsed.findDefinition(function->getName())) {
+    if (const clang::Decl *definition =
+            parsed.findDefinition(function->getName())) {
       parsed.source.reached.insert(definition);
       if (is_contained(kernels, function))
         parsed.source.kernels.insert(definition);
@@ -44,14 +47,17 @@ static Expected<std::vector<Edit>> findEdits(Session &session, const ParseJob &j
   std::vector<std::string> names = getNames(kernels);
   std::unique_ptr<Module> module = std::move(parsed.module);
   if (!job.toolkit) {
-    Expected<std::unique_ptr<Module>> extracted = extractKernels(*module, names, session.installation);
+    Expected<std::unique_ptr<Module>> extracted =
+        extractKernels(*module, names, session.installation);
     if (!extracted)
       return extracted.takeError();
     module = std::move(*extracted);
   }
   simplifyKernels(*module, names);
-  PlanRequest request{job.policy, session.options.gpuCosts, parsed.facts, rewriter.getConstraints()};
-  Expected<PlannedModule> planned = session.plan(std::move(module), names, request);
+  PlanRequest request{job.policy, session.options.gpuCosts, parsed.facts,
+                      rewriter.getConstraints()};
+  Expected<PlannedModule> planned =
+      session.plan(std::move(module), names, request);
   if (!planned)
     return planned.takeError();
   session.report(planned->plan, request.costs);
@@ -59,21 +65,28 @@ static Expected<std::vector<Edit>> findEdits(Session &session, const ParseJob &j
 }
 
 /// Compiles `text` in place of the file, for every architecture.
-static Error checkRewritten(Session &session, const std::string &file, const std::string &text) {
-  for (const std::string &arch : ArrayRef(session.options.archs).take_front(isCudaFile(file) ? SIZE_MAX : 1)) {
+static Error checkRewritten(Session &session, const std::string &file,
+                            const std::string &text) {
+  for (const std::string &arch :
+       ArrayRef(session.options.archs)
+           .take_front(isCudaFile(file) ? SIZE_MAX : 1)) {
     Expected<ParseJob> job = session.makeJob(file, arch);
     if (!job)
       return job.takeError();
     job->text = text;
     job->showsWarnings = false;
     job->policy.rewrite = false;
-    if (errorToBool(parse(*job, session.llvmContext, session.log, [](ParsedFile &) { return Error::success(); })))
-      return internalError("the rewritten '" + file + "' does not compile, as shown above, so nothing was written");
+    if (errorToBool(parse(*job, session.llvmContext, session.log,
+                          [](ParsedFile &) { return Error::success(); })))
+      return internalError(
+          "the rewritten '" + file +
+          "' does not compile, as shown above, so nothing was written");
   }
   return Error::success();
 }
 
-/// The path of `file` from the current folder, or only its name if it is outside.
+/// The path of `file` from the current folder, or only its name if it is
+/// outside.
 static std::string getRelativePath(StringRef file) {
   SmallString<128> path(file);
   SmallString<128> here;
@@ -81,10 +94,14 @@ static std::string getRelativePath(StringRef file) {
     return file.str();
   sys::path::remove_dots(path, /*remove_dot_dot=*/true);
   StringRef relative = path;
-  return (relative.consume_front((StringRef(here).rtrim('/') + "/").str()) ? relative : sys::path::filename(file)).str();
+  return (relative.consume_front((StringRef(here).rtrim('/') + "/").str())
+              ? relative
+              : sys::path::filename(file))
+      .str();
 }
 
-static Error rewriteFile(Session &session, const std::string &file, std::vector<OutputFile> &outputs) {
+static Error rewriteFile(Session &session, const std::string &file,
+                         std::vector<OutputFile> &outputs) {
   const Options &options = session.options;
   Expected<ParseJob> job = session.makeJob(file, options.archs.front());
   if (!job)
@@ -94,9 +111,10 @@ static Error rewriteFile(Session &session, const std::string &file, std::vector<
     return error;
   job->text = source;
   std::vector<Edit> edits;
-  if (Error error = parse(*job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
-        return findEdits(session, *job, parsed).moveInto(edits);
-      }))
+  if (Error error = parse(
+          *job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
+            return findEdits(session, *job, parsed).moveInto(edits);
+          }))
     return error;
   std::string text = applyEdits(source, edits);
   if (text != source)
@@ -106,7 +124,8 @@ static Error rewriteFile(Session &session, const std::string &file, std::vector<
   if (options.printsDiff)
     outputs.push_back({"-", formatDiff(getRelativePath(file), source, edits)});
   else if (!options.outputFolder.empty())
-    outputs.push_back({options.outputFolder + "/" + getRelativePath(file), text});
+    outputs.push_back(
+        {options.outputFolder + "/" + getRelativePath(file), text});
   else if (!options.editsInPlace)
     outputs.push_back({options.output.empty() ? "-" : options.output, text});
   else if (text != source)
@@ -128,8 +147,10 @@ Error rewriteFiles(Session &session) {
         return inputError("two files would both be written to '" + output.path +
                           "'; run from a folder that contains them both");
     for (const std::string &path : paths)
-      if (std::error_code problem = sys::fs::create_directories(sys::path::parent_path(path)))
-        return inputError("cannot create the folder for '" + path + "': " + problem.message());
+      if (std::error_code problem =
+              sys::fs::create_directories(sys::path::parent_path(path)))
+        return inputError("cannot create the folder for '" + path +
+                          "': " + problem.message());
   }
   return writeFiles(outputs, session.out);
 }

@@ -17,10 +17,13 @@ namespace gpurw {
 /// As shells report a program that a signal ended.
 static constexpr int signalStatusBase = 128;
 
-Expected<Device> chooseDevice(const Options &options, const Installation &installation, raw_ostream &log) {
+Expected<Device> chooseDevice(const Options &options,
+                              const Installation &installation,
+                              raw_ostream &log) {
   bool isCuda = any_of(options.files, isCudaFile);
   if (isCuda && options.device == Device::Cpu)
-    return inputError("a CUDA program runs only on a GPU; --device=cpu is for programs that use the array library");
+    return inputError("a CUDA program runs only on a GPU; --device=cpu is for "
+                      "programs that use the array library");
   if (options.device == Device::Cpu)
     return Device::Cpu;
   cuda_status gpu = probe_cuda();
@@ -29,9 +32,12 @@ Expected<Device> chooseDevice(const Options &options, const Installation &instal
                       "; 'gpu-rewrite compile' builds it for another machine");
   if (options.device == Device::Cuda)
     return Device::Cuda;
-  if (gpu.is_usable && !isCuda && errorToBool(CudaToolkit::find(options.cudaPath, installation).takeError()))
+  if (gpu.is_usable && !isCuda &&
+      errorToBool(
+          CudaToolkit::find(options.cudaPath, installation).takeError()))
     gpu = {false, "there is no CUDA toolkit to build for the GPU"};
-  log << "gpu-rewrite: running on " << (gpu.is_usable ? "" : "the CPU, as ") << gpu.description << "\n";
+  log << "gpu-rewrite: running on " << (gpu.is_usable ? "" : "the CPU, as ")
+      << gpu.description << "\n";
   return gpu.is_usable ? Device::Cuda : Device::Cpu;
 }
 
@@ -43,31 +49,38 @@ Expected<int> runProgram(Session &session) {
   session.printSummary();
   session.log.flush();
 
-  setenv("GPU_REWRITE_DEVICE", options.device == Device::Cuda ? "cuda" : "cpu", /*replace=*/1);
+  setenv("GPU_REWRITE_DEVICE", options.device == Device::Cuda ? "cuda" : "cpu",
+         /*replace=*/1);
   SmallVector<StringRef> command{*program};
   append_range(command, options.programArguments);
   std::string cause;
-  sys::ProcessInfo child = sys::ExecuteNoWait(*program, command, std::nullopt, {}, 0, &cause);
+  sys::ProcessInfo child =
+      sys::ExecuteNoWait(*program, command, std::nullopt, {}, 0, &cause);
   int status = 0;
-  if (child.Pid == sys::ProcessInfo::InvalidPid || sys::RetryAfterSignal(-1, waitpid, child.Pid, &status, 0) < 0)
+  if (child.Pid == sys::ProcessInfo::InvalidPid ||
+      sys::RetryAfterSignal(-1, waitpid, child.Pid, &status, 0) < 0)
     return inputError("cannot run the program: " + cause);
   if (WIFEXITED(status))
     return WEXITSTATUS(status);
-  session.log << "gpu-rewrite: the program was ended by a signal: " << strsignal(WTERMSIG(status)) << "\n";
+  session.log << "gpu-rewrite: the program was ended by a signal: "
+              << strsignal(WTERMSIG(status)) << "\n";
   return signalStatusBase + WTERMSIG(status);
 }
 
 void printDiagnosis(Session &session) {
   raw_ostream &out = session.out;
-  out << "Clang:        " << LLVM_VERSION_STRING << ", " << session.installation.clang << "\n";
+  out << "Clang:        " << LLVM_VERSION_STRING << ", "
+      << session.installation.clang << "\n";
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   out << "CUDA toolkit: ";
   if (toolkit)
-    out << toolkit->major << "." << toolkit->minor << ", " << toolkit->root << "\n";
+    out << toolkit->major << "." << toolkit->minor << ", " << toolkit->root
+        << "\n";
   else
     out << toString(toolkit.takeError()) << "\n";
   out << "GPU:          " << probe_cuda().description << "\n";
-  out << "CPU:          " << sys::getHostCPUName() << ", " << describe_cpu() << "\n";
+  out << "CPU:          " << sys::getHostCPUName() << ", " << describe_cpu()
+      << "\n";
 }
 
 } // namespace gpurw

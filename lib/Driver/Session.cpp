@@ -10,7 +10,9 @@ using namespace llvm;
 
 namespace gpurw {
 
-bool isCudaFile(StringRef path) { return path.ends_with(".cu") || path.ends_with(".cuh"); }
+bool isCudaFile(StringRef path) {
+  return path.ends_with(".cu") || path.ends_with(".cuh");
+}
 
 std::vector<std::string> getNames(ArrayRef<Function *> functions) {
   std::vector<std::string> names;
@@ -19,8 +21,10 @@ std::vector<std::string> getNames(ArrayRef<Function *> functions) {
   return names;
 }
 
-Session::Session(const Options &options, Installation installation, raw_ostream &out, raw_ostream &log)
-    : options(options), installation(std::move(installation)), out(out), log(log), printer(log),
+Session::Session(const Options &options, Installation installation,
+                 raw_ostream &out, raw_ostream &log)
+    : options(options), installation(std::move(installation)), out(out),
+      log(log), printer(log),
       mlirContext(mlir::MLIRContext::Threading::DISABLED) {
   mlir::DialectRegistry registry;
   registerDialects(registry);
@@ -31,7 +35,8 @@ Session::Session(const Options &options, Installation installation, raw_ostream 
 Expected<const CudaToolkit &> Session::getToolkit() {
   if (toolkit)
     return *toolkit;
-  Expected<CudaToolkit> found = CudaToolkit::find(options.cudaPath, installation);
+  Expected<CudaToolkit> found =
+      CudaToolkit::find(options.cudaPath, installation);
   if (!found)
     return found.takeError();
   for (const std::string &arch : options.archs)
@@ -40,8 +45,10 @@ Expected<const CudaToolkit &> Session::getToolkit() {
   return toolkit.emplace(std::move(*found));
 }
 
-Expected<ParseJob> Session::makeJob(const std::string &file, const std::string &arch) {
-  ParseJob job{installation, file, options.flags, options.policy, nullptr, arch, std::nullopt};
+Expected<ParseJob> Session::makeJob(const std::string &file,
+                                    const std::string &arch) {
+  ParseJob job{installation, file, options.flags, options.policy,
+               nullptr,      arch, std::nullopt};
   job.showsWarnings = arch == options.archs.front();
   if (isCudaFile(file)) {
     Expected<const CudaToolkit &> cuda = getToolkit();
@@ -52,7 +59,8 @@ Expected<ParseJob> Session::makeJob(const std::string &file, const std::string &
   return job;
 }
 
-std::vector<Function *> Session::chooseKernels(ArrayRef<Function *> candidates) {
+std::vector<Function *>
+Session::chooseKernels(ArrayRef<Function *> candidates) {
   std::vector<Function *> chosen;
   for (Function *function : candidates) {
     bool isChosen = options.kernels.empty();
@@ -71,16 +79,19 @@ std::vector<Function *> Session::chooseKernels(ArrayRef<Function *> candidates) 
 Error Session::checkKernelNames() const {
   for (const std::string &name : options.kernels)
     if (!foundKernels.contains(name))
-      return inputError("--kernel=" + name +
-                        " matches nothing; it takes a __global__ function in CUDA, or under "
-                        "'rewrite' any C or C++ function that the file defines and uses");
+      return inputError(
+          "--kernel=" + name +
+          " matches nothing; it takes a __global__ function in CUDA, or under "
+          "'rewrite' any C or C++ function that the file defines and uses");
   return Error::success();
 }
 
-Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module, ArrayRef<std::string> kernels,
+Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
+                                      ArrayRef<std::string> kernels,
                                       const PlanRequest &request) {
   PlannedModule planned;
-  if (Error error = importModule(std::move(module), kernels, mlirContext).moveInto(planned.module))
+  if (Error error = importModule(std::move(module), kernels, mlirContext)
+                        .moveInto(planned.module))
     return error;
   if (Error error = planModule(*planned.module, request).moveInto(planned.plan))
     return error;
@@ -96,10 +107,13 @@ void Session::report(const Plan &plan, const DeviceCosts &costs) {
 
 void Session::warnOfNoKernel(const std::string &file) {
   if (options.kernels.empty())
-    printer.print({file}, SourceMgr::DK_Warning,
-                  isCudaFile(file) ? "no kernel here: no __global__ function is defined or instantiated"
-                                   : "no kernel here: nothing uses gpurw::map or gpurw::sum; "
-                                     "'rewrite --kernel=NAME' starts from any function");
+    printer.print(
+        {file}, SourceMgr::DK_Warning,
+        isCudaFile(file)
+            ? "no kernel here: no __global__ function is defined or "
+              "instantiated"
+            : "no kernel here: nothing uses gpurw::map or gpurw::sum; "
+              "'rewrite --kernel=NAME' starts from any function");
 }
 
 void Session::printSummary() const {

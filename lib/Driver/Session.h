@@ -21,23 +21,27 @@ struct PlannedModule {
 
 class Session {
 public:
-  Session(const Options &options, Installation installation, llvm::raw_ostream &out, llvm::raw_ostream &log);
+  Session(const Options &options, Installation installation,
+          llvm::raw_ostream &out, llvm::raw_ostream &log);
 
   /// Fails if there is no toolkit, or if it lacks one of the architectures.
   llvm::Expected<const CudaToolkit &> getToolkit();
 
   /// The job for `file`, on the device side of `arch` if it is CUDA.
-  llvm::Expected<ParseJob> makeJob(const std::string &file, const std::string &arch);
+  llvm::Expected<ParseJob> makeJob(const std::string &file,
+                                   const std::string &arch);
 
   /// The functions that `--kernel` chooses among `candidates`. All, without it.
-  std::vector<llvm::Function *> chooseKernels(llvm::ArrayRef<llvm::Function *> candidates);
+  std::vector<llvm::Function *>
+  chooseKernels(llvm::ArrayRef<llvm::Function *> candidates);
 
   /// Fails if a `--kernel` has chosen nothing in any file.
   llvm::Error checkKernelNames() const;
 
   /// Takes `module` to MLIR, and plans unless nothing is to be rewritten.
   /// `kernels` names the functions to start from.
-  llvm::Expected<PlannedModule> plan(std::unique_ptr<llvm::Module> module, llvm::ArrayRef<std::string> kernels,
+  llvm::Expected<PlannedModule> plan(std::unique_ptr<llvm::Module> module,
+                                     llvm::ArrayRef<std::string> kernels,
                                      const PlanRequest &request);
 
   /// Prints the remarks of `plan`, and counts it for the summary.

@@ -10,17 +10,22 @@ using namespace llvm;
 
 namespace gpurw {
 
-bool needsObject(const Options &options) { return options.emit == Emit::Exe || options.emit == Emit::Obj; }
+bool needsObject(const Options &options) {
+  return options.emit == Emit::Exe || options.emit == Emit::Obj;
+}
 
 bool wantsLineInfo(const Options &options) {
   bool wants = false;
   for (StringRef flag : options.flags)
-    if (is_contained({"-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only"}, flag))
+    if (is_contained(
+            {"-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only"},
+            flag))
       wants = flag != "-g0";
   return wants;
 }
 
-Expected<std::unique_ptr<Module>> applyPlan(Session &session, PlannedModule &planned, bool forCpu) {
+Expected<std::unique_ptr<Module>>
+applyPlan(Session &session, PlannedModule &planned, bool forCpu) {
   if (Error error = narrowModule(*planned.module, planned.plan))
     return error;
   if (Error error = lowerModule(*planned.module, planned.plan, forCpu))
@@ -36,7 +41,9 @@ static Expected<std::string> printNarrowed(PlannedModule &planned) {
   return text;
 }
 
-Expected<DeviceCode> generateDeviceCode(Session &session, PlannedModule &planned, const std::string &arch,
+Expected<DeviceCode> generateDeviceCode(Session &session,
+                                        PlannedModule &planned,
+                                        const std::string &arch,
                                         ArrayRef<ArrayKernel> arrayKernels) {
   const Options &options = session.options;
   DeviceCode code{arch, ""};
@@ -48,10 +55,15 @@ Expected<DeviceCode> generateDeviceCode(Session &session, PlannedModule &planned
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   if (!toolkit)
     return toolkit.takeError();
-  PtxTarget target{arch, toolkit->getPtxFeature(arch), toolkit->getLibdevice(), options.policy.flushesSubnormalsOnGpu()};
+  PtxTarget target{arch, toolkit->getPtxFeature(arch), toolkit->getLibdevice(),
+                   options.policy.flushesSubnormalsOnGpu()};
+  for (StringRef flag : options.flags)
+    if (flag.consume_front("-ffp-contract="))
+      target.fusesFreely = flag == "fast";
 
   std::unique_ptr<Module> module;
-  if (Error error = applyPlan(session, planned, /*forCpu=*/false).moveInto(module))
+  if (Error error =
+          applyPlan(session, planned, /*forCpu=*/false).moveInto(module))
     return error;
   if (!wantsLineInfo(options) || !arrayKernels.empty())
     StripDebugInfo(*module);
@@ -73,7 +85,8 @@ Expected<std::string> assemble(Session &session, const DeviceCode &ptx) {
   Expected<std::string> input = session.scratch.add("ptx", ptx.text);
   if (!input)
     return input;
-  std::vector<std::string> command{toolkit->getTool("ptxas"), "-O3", "--gpu-name", ptx.arch, *input};
+  std::vector<std::string> command{toolkit->getTool("ptxas"), "-O3",
+                                   "--gpu-name", ptx.arch, *input};
   if (wantsLineInfo(session.options))
     command.emplace_back("-lineinfo");
   return session.scratch.produce(command, "-o", "cubin", session.log);
@@ -84,7 +97,8 @@ Expected<std::string> bundle(Session &session, ArrayRef<DeviceCode> ptx) {
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   if (!toolkit)
     return toolkit.takeError();
-  std::vector<std::string> command{toolkit->getTool("fatbinary"), "-64", "--compress=false"};
+  std::vector<std::string> command{toolkit->getTool("fatbinary"), "-64",
+                                   "--compress=false"};
   for (const DeviceCode &code : ptx) {
     Expected<std::string> cubin = assemble(session, code);
     if (!cubin)
@@ -93,8 +107,10 @@ Expected<std::string> bundle(Session &session, ArrayRef<DeviceCode> ptx) {
     if (!text)
       return text;
     StringRef number = StringRef(code.arch).drop_front(3);
-    command.push_back(("--image3=kind=elf,sm=" + number + ",file=" + *cubin).str());
-    command.push_back(("--image3=kind=ptx,sm=" + number + ",file=" + *text).str());
+    command.push_back(
+        ("--image3=kind=elf,sm=" + number + ",file=" + *cubin).str());
+    command.push_back(
+        ("--image3=kind=ptx,sm=" + number + ",file=" + *text).str());
   }
   return session.scratch.produce(command, "--create", "fatbin", session.log);
 }

@@ -20,17 +20,20 @@ struct DeviceCode {
 };
 
 /// Applies the plan, and takes the module back to LLVM IR.
-llvm::Expected<std::unique_ptr<llvm::Module>> applyPlan(Session &session, PlannedModule &planned, bool forCpu);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+applyPlan(Session &session, PlannedModule &planned, bool forCpu);
 
-
-/// Takes planned kernels to MLIR, LLVM IR or PTX. `arrayKernels` are given for a
-/// module that was compiled for the host.
-llvm::Expected<DeviceCode> generateDeviceCode(Session &session, PlannedModule &planned, const std::string &arch,
-                                              llvm::ArrayRef<ArrayKernel> arrayKernels);
+/// Takes planned kernels to MLIR, LLVM IR or PTX. `arrayKernels` are given for
+/// a module that was compiled for the host.
+llvm::Expected<DeviceCode>
+generateDeviceCode(Session &session, PlannedModule &planned,
+                   const std::string &arch,
+                   llvm::ArrayRef<ArrayKernel> arrayKernels);
 
 /// These return the name of a scratch file.
 llvm::Expected<std::string> assemble(Session &session, const DeviceCode &ptx);
-llvm::Expected<std::string> bundle(Session &session, llvm::ArrayRef<DeviceCode> ptx);
+llvm::Expected<std::string> bundle(Session &session,
+                                   llvm::ArrayRef<DeviceCode> ptx);
 
 /// What one input file became: an object, or for an earlier `--emit`, its code.
 struct CompiledFile {
@@ -39,8 +42,10 @@ struct CompiledFile {
   bool hasKernels = false;
 };
 
-llvm::Expected<CompiledFile> compileCudaFile(Session &session, const std::string &file);
-llvm::Expected<CompiledFile> compileArrayProgram(Session &session, const std::string &file);
+llvm::Expected<CompiledFile> compileCudaFile(Session &session,
+                                             const std::string &file);
+llvm::Expected<CompiledFile> compileArrayProgram(Session &session,
+                                                 const std::string &file);
 
 bool needsObject(const Options &options);
 

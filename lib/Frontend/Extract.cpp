@@ -21,7 +21,8 @@ namespace gpurw {
 
 /// Calls `visit` with each global that the constant `value` mentions, until it
 /// has seen them all once.
-static void forEachGlobal(const Value *value, SmallPtrSetImpl<const Value *> &seen,
+static void forEachGlobal(const Value *value,
+                          SmallPtrSetImpl<const Value *> &seen,
                           function_ref<void(const GlobalValue *)> visit) {
   auto *constant = dyn_cast<Constant>(value);
   if (!constant || !seen.insert(constant).second)
@@ -35,7 +36,8 @@ static void forEachGlobal(const Value *value, SmallPtrSetImpl<const Value *> &se
 }
 
 /// Finds what has a definition that a device could use.
-static SetVector<const GlobalValue *> findNeededGlobals(const Module &host, ArrayRef<std::string> kernels) {
+static SetVector<const GlobalValue *>
+findNeededGlobals(const Module &host, ArrayRef<std::string> kernels) {
   SetVector<const GlobalValue *> needed;
   for (const std::string &kernel : kernels)
     needed.insert(host.getFunction(kernel));
@@ -55,13 +57,16 @@ static SetVector<const GlobalValue *> findNeededGlobals(const Module &host, Arra
 static std::string describeFault(const BasicBlock &block) {
   StringRef what = "a kernel threw an exception or failed an assertion";
   for (const Instruction &instruction : block)
-    if (const DILocation *at = instruction.getDebugLoc(); at && at->getLine() != 0)
-      return (at->getFilename() + ":" + Twine(at->getLine()) + ": " + what).str();
+    if (const DILocation *at = instruction.getDebugLoc();
+        at && at->getLine() != 0)
+      return (at->getFilename() + ":" + Twine(at->getLine()) + ": " + what)
+          .str();
   return what.str();
 }
 
 /// A device cannot unwind. Code from which no return can be reached is replaced
-/// by a fault, which also drops the strings and streams that it would have used.
+/// by a fault, which also drops the strings and streams that it would have
+/// used.
 static void replaceThrows(Function &function) {
   for (BasicBlock &block : function)
     if (auto *invoke = dyn_cast<InvokeInst>(block.getTerminator()))
@@ -71,30 +76,37 @@ static void replaceThrows(Function &function) {
   df_iterator_default_set<BasicBlock *> returning;
   for (BasicBlock &block : function)
     if (isa<ReturnInst>(block.getTerminator()))
-      for ([[maybe_unused]] BasicBlock *before : inverse_depth_first_ext(&block, returning)) {
+      for ([[maybe_unused]] BasicBlock *before :
+           inverse_depth_first_ext(&block, returning)) {
       }
   for (BasicBlock &block : function) {
-    bool isFirstDoomed = block.isEntryBlock() || any_of(predecessors(&block), [&](BasicBlock *before) {
+    bool isFirstDoomed = block.isEntryBlock() ||
+                         any_of(predecessors(&block), [&](BasicBlock *before) {
                            return returning.contains(before);
                          });
-    if (returning.contains(&block) || !isFirstDoomed || isa<UnreachableInst>(block.getFirstNonPHIIt()))
+    if (returning.contains(&block) || !isFirstDoomed ||
+        isa<UnreachableInst>(block.getFirstNonPHIIt()))
       continue;
     IRBuilder<> builder(&*block.getFirstInsertionPt());
     Instruction *rest = &*builder.GetInsertPoint();
     FunctionCallee fault = function.getParent()->getOrInsertFunction(
         kernelFaultFunction, builder.getVoidTy(), builder.getPtrTy());
-    builder.CreateCall(fault, builder.CreateGlobalString(describeFault(block)))->setDoesNotReturn();
+    builder.CreateCall(fault, builder.CreateGlobalString(describeFault(block)))
+        ->setDoesNotReturn();
     changeToUnreachable(rest);
   }
   removeUnreachableBlocks(function);
 }
 
-Expected<std::unique_ptr<Module>> extractKernels(const Module &host, ArrayRef<std::string> kernels,
-                                                 const Installation &installation) {
+Expected<std::unique_ptr<Module>>
+extractKernels(const Module &host, ArrayRef<std::string> kernels,
+               const Installation &installation) {
   SetVector<const GlobalValue *> needed = findNeededGlobals(host, kernels);
   ValueToValueMapTy clones;
   std::unique_ptr<Module> module =
-      CloneModule(host, clones, [&](const GlobalValue *global) { return needed.contains(global); });
+      CloneModule(host, clones, [&](const GlobalValue *global) {
+        return needed.contains(global);
+      });
   module->setModuleInlineAsm("");
   for (GlobalAlias &alias : make_early_inc_range(module->aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
@@ -105,8 +117,10 @@ Expected<std::unique_ptr<Module>> extractKernels(const Module &host, ArrayRef<st
       replaceThrows(function);
 
   SMDiagnostic problem;
-  std::unique_ptr<Module> complex = parseIRFile(installation.getResource("Complex.bc"), problem, module->getContext());
-  if (!complex || Linker::linkModules(*module, std::move(complex), Linker::LinkOnlyNeeded))
+  std::unique_ptr<Module> complex = parseIRFile(
+      installation.getResource("Complex.bc"), problem, module->getContext());
+  if (!complex ||
+      Linker::linkModules(*module, std::move(complex), Linker::LinkOnlyNeeded))
     return internalError("cannot link Complex.bc: " + problem.getMessage());
 
   for (GlobalObject &global : module->global_objects()) {
@@ -116,7 +130,8 @@ Expected<std::unique_ptr<Module>> extractKernels(const Module &host, ArrayRef<st
       global.setVisibility(GlobalValue::DefaultVisibility);
     }
     if (auto *function = dyn_cast<Function>(&global))
-      for (StringRef attribute : {"target-cpu", "target-features", "tune-cpu", "min-legal-vector-width"})
+      for (StringRef attribute : {"target-cpu", "target-features", "tune-cpu",
+                                  "min-legal-vector-width"})
         function->removeFnAttr(attribute);
   }
   for (const std::string &kernel : kernels)
@@ -124,9 +139,11 @@ Expected<std::unique_ptr<Module>> extractKernels(const Module &host, ArrayRef<st
   // Only what was thrown, or what the host alone uses, is left without a user.
   for (bool erased = true; erased;) {
     erased = false;
-    for (GlobalObject *global : to_vector(make_pointer_range(module->global_objects()))) {
+    for (GlobalObject *global :
+         to_vector(make_pointer_range(module->global_objects()))) {
       global->removeDeadConstantUsers();
-      if (global->use_empty() && (global->isDeclaration() || global->hasInternalLinkage())) {
+      if (global->use_empty() &&
+          (global->isDeclaration() || global->hasInternalLinkage())) {
         global->eraseFromParent();
         erased = true;
       }
@@ -135,31 +152,41 @@ Expected<std::unique_ptr<Module>> extractKernels(const Module &host, ArrayRef<st
   return module;
 }
 
-static SourcePosition findUserPosition(const Instruction &instruction, const SourceFacts &facts) {
-  for (const DILocation *at = instruction.getDebugLoc(); at; at = at->getInlinedAt())
+static SourcePosition findUserPosition(const Instruction &instruction,
+                                       const SourceFacts &facts) {
+  for (const DILocation *at = instruction.getDebugLoc(); at;
+       at = at->getInlinedAt())
     if (facts.userFiles.contains(at->getFilename().str()))
       return {at->getFilename().str(), at->getLine(), at->getColumn()};
   return {};
 }
 
-static std::string findProblem(const Instruction &instruction, SmallPtrSetImpl<const Value *> &seen) {
-  if (instruction.getType()->isX86_FP80Ty() || instruction.getType()->isFP128Ty())
-    return "a kernel computes in 'long double', which devices lack; use 'double'";
-  if (auto *call = dyn_cast<CallBase>(&instruction); call && !call->getCalledFunction())
-    return "a kernel calls through a pointer or uses inline assembly; pass a lambda "
+static std::string findProblem(const Instruction &instruction,
+                               SmallPtrSetImpl<const Value *> &seen) {
+  if (instruction.getType()->isX86_FP80Ty() ||
+      instruction.getType()->isFP128Ty())
+    return "a kernel computes in 'long double', which devices lack; use "
+           "'double'";
+  if (auto *call = dyn_cast<CallBase>(&instruction);
+      call && !call->getCalledFunction())
+    return "a kernel calls through a pointer or uses inline assembly; pass a "
+           "lambda "
            "that calls the function by name";
   std::string problem;
   for (const Value *operand : instruction.operands()) {
     forEachGlobal(operand, seen, [&](const GlobalValue *global) {
       StringRef name = global->getName();
-      if (!global->isDeclaration() || name.starts_with("llvm.") || name == kernelFaultFunction ||
-          findMathFunction(name) || !getLibdeviceNameOfOther(name).empty())
+      if (!global->isDeclaration() || name.starts_with("llvm.") ||
+          name == kernelFaultFunction || findMathFunction(name) ||
+          !getLibdeviceNameOfOther(name).empty())
         return;
-      problem = isa<Function>(global)
-                    ? "a kernel calls '" + demangle(name) +
-                          "', whose body is not in this file; define it here or in a header"
-                    : "a kernel uses the host variable '" + demangle(name) +
-                          "'; make it constexpr, or capture a copy in the lambda";
+      problem =
+          isa<Function>(global)
+              ? "a kernel calls '" + demangle(name) +
+                    "', whose body is not in this file; define it here or in a "
+                    "header"
+              : "a kernel uses the host variable '" + demangle(name) +
+                    "'; make it constexpr, or capture a copy in the lambda";
     });
   }
   return problem;
@@ -169,7 +196,8 @@ Error checkDeviceSupport(const Module &kernels, const SourceFacts &facts) {
   SmallPtrSet<const Value *, 32> seen;
   for (const Function &function : kernels)
     for (const Instruction &instruction : instructions(function))
-      if (std::string problem = findProblem(instruction, seen); !problem.empty())
+      if (std::string problem = findProblem(instruction, seen);
+          !problem.empty())
         return inputError(problem, findUserPosition(instruction, facts));
   return Error::success();
 }

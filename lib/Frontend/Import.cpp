@@ -26,10 +26,13 @@ public:
         externallyInitialized.push_back(global.getName().str());
     for (llvm::Function &function : module) {
       for (llvm::Argument &argument : function.args())
-        if (function.getAttributes().hasParamAttr(argument.getArgNo(), "nvvm.grid_constant"))
-          gridConstants[function.getName()].push_back(static_cast<int32_t>(argument.getArgNo()));
+        if (function.getAttributes().hasParamAttr(argument.getArgNo(),
+                                                  "nvvm.grid_constant"))
+          gridConstants[function.getName()].push_back(
+              static_cast<int32_t>(argument.getArgNo()));
       for (llvm::Instruction &instruction : llvm::instructions(function))
-        if (auto *call = dyn_cast<llvm::CallBase>(&instruction); call && call->isInlineAsm())
+        if (auto *call = dyn_cast<llvm::CallBase>(&instruction);
+            call && call->isInlineAsm())
           noteAssembly(*call);
     }
   }
@@ -40,15 +43,19 @@ public:
     for (const std::string &name : externallyInitialized)
       symbols.lookup<LLVM::GlobalOp>(name).setExternallyInitialized(true);
     for (const auto &[name, parameters] : gridConstants)
-      symbols.lookup(name)->setAttr(gridConstantAttribute, builder.getDenseI32ArrayAttr(parameters));
+      symbols.lookup(name)->setAttr(gridConstantAttribute,
+                                    builder.getDenseI32ArrayAttr(parameters));
     module->setAttr(dataLayoutAttribute, builder.getStringAttr(dataLayout));
 
     NamedAttrList table;
     for (const auto &[key, traits] : assembly)
-      table.append(key, builder.getDenseI32ArrayAttr({traits.isVolatile, traits.isConvergent,
-                                                      static_cast<int32_t>(traits.memory.toIntValue())}));
+      table.append(key,
+                   builder.getDenseI32ArrayAttr(
+                       {traits.isVolatile, traits.isConvergent,
+                        static_cast<int32_t>(traits.memory.toIntValue())}));
     if (!table.empty())
-      module->setAttr(inlineAsmAttribute, table.getDictionary(builder.getContext()));
+      module->setAttr(inlineAsmAttribute,
+                      table.getDictionary(builder.getContext()));
     // MLIR takes all other assembly to be pure, and would merge or drop it.
     module.walk([](LLVM::InlineAsmOp op) {
       if (op.getConstraints().contains("~{memory}"))
@@ -66,7 +73,8 @@ private:
   /// Uses of one text with different traits all get the most careful of them.
   void noteAssembly(const llvm::CallBase &call) {
     auto *text = cast<llvm::InlineAsm>(call.getCalledOperand());
-    AssemblyTraits &traits = assembly[getInlineAsmKey(text->getAsmString(), text->getConstraintString())];
+    AssemblyTraits &traits = assembly[getInlineAsmKey(
+        text->getAsmString(), text->getConstraintString())];
     traits.isVolatile |= text->hasSideEffects();
     traits.isConvergent |= call.isConvergent();
     traits.memory |= call.getMemoryEffects();
@@ -81,8 +89,9 @@ private:
 
 } // namespace
 
-llvm::Expected<OwningOpRef<ModuleOp>> importModule(std::unique_ptr<llvm::Module> module,
-                                                   ArrayRef<std::string> kernels, MLIRContext &context) {
+llvm::Expected<OwningOpRef<ModuleOp>>
+importModule(std::unique_ptr<llvm::Module> module,
+             ArrayRef<std::string> kernels, MLIRContext &context) {
   Losses losses(*module, context);
   // The import's warnings are about what `Losses` mends, or are false.
   std::string errors;
@@ -90,8 +99,8 @@ llvm::Expected<OwningOpRef<ModuleOp>> importModule(std::unique_ptr<llvm::Module>
     if (problem.getSeverity() == DiagnosticSeverity::Error)
       llvm::raw_string_ostream(errors) << problem << "\n";
   });
-  OwningOpRef<ModuleOp> imported =
-      translateLLVMIRToModule(std::move(module), &context, /*emitExpensiveWarnings=*/false);
+  OwningOpRef<ModuleOp> imported = translateLLVMIRToModule(
+      std::move(module), &context, /*emitExpensiveWarnings=*/false);
   if (!imported)
     return internalError("MLIR cannot import Clang's output: " + errors);
   losses.mend(*imported);

@@ -14,9 +14,20 @@ namespace gpurw {
 std::vector<Function *> findCudaKernels(Module &module) {
   std::vector<Function *> kernels;
   for (Function &function : module)
-    if (function.getCallingConv() == CallingConv::PTX_Kernel && !function.isDeclaration())
+    if (function.getCallingConv() == CallingConv::PTX_Kernel &&
+        !function.isDeclaration())
       kernels.push_back(&function);
   return kernels;
+}
+
+void hideDeviceFunctions(Module &module) {
+  for (Function &function : module) {
+    if (function.getCallingConv() != CallingConv::PTX_Kernel &&
+        !function.isDeclaration()) {
+      function.setComdat(nullptr);
+      function.setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
 }
 
 std::vector<ArrayKernel> findArrayKernels(Module &module) {
@@ -25,13 +36,16 @@ std::vector<ArrayKernel> findArrayKernels(Module &module) {
   for (Function &function : module) {
     for (Instruction &instruction : instructions(function)) {
       auto *request = dyn_cast<CallBase>(&instruction);
-      if (!request || request->getCalledOperand()->getName() != kernelImageFunction)
+      if (!request ||
+          request->getCalledOperand()->getName() != kernelImageFunction)
         continue;
       auto getNumber = [&](unsigned index) {
         return cast<ConstantInt>(request->getArgOperand(index))->getZExtValue();
       };
       if (Value *item = request->getArgOperand(0); seen.insert(item).second)
-        kernels.push_back({item->getName().str(), "gpurw_kernel_" + std::to_string(kernels.size()), getNumber(1), getNumber(2)});
+        kernels.push_back({item->getName().str(),
+                           "gpurw_kernel_" + std::to_string(kernels.size()),
+                           getNumber(1), getNumber(2)});
     }
   }
   return kernels;
@@ -49,8 +63,10 @@ bool isNamed(const Function &function, StringRef name) {
     return std::string(text ? text : "");
   };
   std::string base = take(demangler.getFunctionBaseName(nullptr, nullptr));
-  return name == base || name == take(demangler.getFunctionName(nullptr, nullptr)) ||
-         name == take(demangler.getFunctionDeclContextName(nullptr, nullptr)) + "::" + base;
+  return name == base ||
+         name == take(demangler.getFunctionName(nullptr, nullptr)) ||
+         name == take(demangler.getFunctionDeclContextName(nullptr, nullptr)) +
+                     "::" + base;
 }
 
 SetVector<Function *> findReachedFunctions(ArrayRef<Function *> kernels) {
@@ -69,7 +85,8 @@ SetVector<Function *> findReachedFunctions(ArrayRef<Function *> kernels) {
     stack.emplace_back(function, true);
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallBase>(&instruction))
-        if (Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration())
+        if (Function *callee = call->getCalledFunction();
+            callee && !callee->isDeclaration())
           stack.emplace_back(callee, false);
   }
   return finished;

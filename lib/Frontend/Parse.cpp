@@ -19,18 +19,22 @@ using namespace clang;
 namespace gpurw {
 
 std::vector<std::string> ParseJob::getSourceFlags() const {
-  std::vector<std::string> all{"-O3", "-Qunused-arguments", "-ffp-contract=fast-honor-pragmas",
-                               "-isystem", installation.getResource("include")};
+  std::vector<std::string> all{"-O3", "-Qunused-arguments",
+                               "-ffp-contract=fast-honor-pragmas", "-isystem",
+                               installation.getResource("include")};
   if (toolkit) {
     // With -nocudalib, Clang forgets the toolkit's version, and `exp` stays a
     // call of `__nv_exp` for the passes to find.
-    std::string version = toolkit->major > 12 ? "12.9" : "12." + std::to_string(toolkit->minor);
-    llvm::append_values(all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
-                        "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib", "-Xclang",
-                        "-target-sdk-version=" + version, "-Wno-unknown-cuda-version",
-                        "-isystem", toolkit->root + "/include/cccl",
-                        "-idirafter", installation.getResource("include/fallback"),
-                        "-include", "gpu-rewrite/nvcc_compat.h");
+    std::string version =
+        toolkit->major > 12 ? "12.9" : "12." + std::to_string(toolkit->minor);
+    llvm::append_values(
+        all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
+        "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
+        "-Xclang", "-target-sdk-version=" + version,
+        "-Wno-unknown-cuda-version", "-isystem",
+        toolkit->root + "/include/cccl", "-idirafter",
+        installation.getResource("include/fallback"), "-include",
+        "gpu-rewrite/nvcc_compat.h");
     if (policy.flushesSubnormalsOnGpu())
       all.emplace_back("-fgpu-flush-denormals-to-zero");
   } else {
@@ -50,12 +54,17 @@ namespace {
 /// be moved without a later instantiation copying their synthetic locations.
 class DelayedCodeGen : public ASTConsumer {
 public:
-  using Finish = llvm::function_ref<void(ASTContext &, CodeGenerator &, const SiteTable &)>;
+  using Finish = llvm::function_ref<void(ASTContext &, CodeGenerator &,
+                                         const SiteTable &)>;
 
-  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator, bool numbersSites, Finish finish)
-      : generator(std::move(generator)), numbersSites(numbersSites), finish(finish) {}
+  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator, bool numbersSites,
+                 Finish finish)
+      : generator(std::move(generator)), numbersSites(numbersSites),
+        finish(finish) {}
 
-  void Initialize(ASTContext &context) override { generator->Initialize(context); }
+  void Initialize(ASTContext &context) override {
+    generator->Initialize(context);
+  }
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     delay(&ASTConsumer::HandleTopLevelDecl, group);
     return true;
@@ -75,7 +84,9 @@ public:
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
     delay(&ASTConsumer::HandleCXXStaticMemberVarInstantiation, variable);
   }
-  void HandleVTable(CXXRecordDecl *record) override { delay(&ASTConsumer::HandleVTable, record); }
+  void HandleVTable(CXXRecordDecl *record) override {
+    delay(&ASTConsumer::HandleVTable, record);
+  }
 
   void HandleTranslationUnit(ASTContext &context) override {
     if (context.getDiagnostics().hasErrorOccurred())
@@ -93,8 +104,10 @@ public:
   }
 
 private:
-  template <typename Handler, typename Argument> void delay(Handler handler, Argument argument) {
-    events.emplace_back([=, this] { std::invoke(handler, generator, argument); });
+  template <typename Handler, typename Argument>
+  void delay(Handler handler, Argument argument) {
+    events.emplace_back(
+        [=, this] { std::invoke(handler, generator, argument); });
   }
 
   std::unique_ptr<CodeGenerator> generator;
@@ -105,15 +118,18 @@ private:
 
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(llvm::LLVMContext &context, DroppedText *dropped, DelayedCodeGen::Finish finish)
+  ParseAction(llvm::LLVMContext &context, DroppedText *dropped,
+              DelayedCodeGen::Finish finish)
       : context(context), dropped(dropped), finish(finish) {}
 
 protected:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                 StringRef file) override {
     if (dropped)
       dropped->listenTo(compiler.getPreprocessor());
-    return std::make_unique<DelayedCodeGen>(CreateLLVMCodeGen(compiler, file, context),
-                                            /*numbersSites=*/dropped != nullptr, finish);
+    return std::make_unique<DelayedCodeGen>(
+        CreateLLVMCodeGen(compiler, file, context),
+        /*numbersSites=*/dropped != nullptr, finish);
   }
 
 private:
@@ -124,25 +140,30 @@ private:
 
 } // namespace
 
-static std::shared_ptr<CompilerInvocation> createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
+static std::shared_ptr<CompilerInvocation>
+createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
   std::vector<std::string> arguments = job.getSourceFlags();
-  llvm::append_values(arguments, "-gline-tables-only", "-fdebug-compilation-dir=.");
+  llvm::append_values(arguments, "-gline-tables-only",
+                      "-fdebug-compilation-dir=.");
   if (job.toolkit)
     arguments.emplace_back("--cuda-device-only");
   std::vector<const char *> command{job.installation.clang.c_str()};
   for (const std::string &argument : arguments)
     command.push_back(argument.c_str());
-  std::string file = (StringRef(job.file).starts_with("-") ? "./" : "") + job.file;
+  std::string file =
+      (StringRef(job.file).starts_with("-") ? "./" : "") + job.file;
   command.push_back(file.c_str());
 
   DiagnosticOptions options;
   TextDiagnosticPrinter printer(log, options);
   printer.setPrefix("gpu-rewrite");
   CreateInvocationOptions settings;
-  settings.Diags = CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), options,
-                                                       &printer, /*ShouldOwnClient=*/false);
+  settings.Diags = CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), options, &printer,
+      /*ShouldOwnClient=*/false);
   settings.Diags->setIgnoreAllWarnings(true);
-  std::shared_ptr<CompilerInvocation> invocation = clang::createInvocation(command, settings);
+  std::shared_ptr<CompilerInvocation> invocation =
+      clang::createInvocation(command, settings);
   if (!invocation || settings.Diags->hasErrorOccurred())
     return nullptr;
   invocation->getFrontendOpts().DisableFree = false;
@@ -161,41 +182,49 @@ static std::set<std::string> findUserFiles(const SourceManager &sources) {
   std::set<std::string> files;
   for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
     const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
-    if (entry.isFile() && !SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+    if (entry.isFile() &&
+        !SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
       files.insert(entry.getFile().getName().str());
   }
   return files;
 }
 
-llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log,
+llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
+                  llvm::raw_ostream &log,
                   llvm::function_ref<llvm::Error(ParsedFile &)> use) {
   std::shared_ptr<CompilerInvocation> invocation = createInvocation(job, log);
   if (!invocation)
-    return inputError("Clang does not accept the flags for '" + job.file +
-                      "'; what follows '--' is in Clang's spelling, not nvcc's");
+    return inputError(
+        "Clang does not accept the flags for '" + job.file +
+        "'; what follows '--' is in Clang's spelling, not nvcc's");
   DroppedText dropped;
   CompilerInstance compiler(invocation);
   compiler.createVirtualFileSystem();
-  compiler.createDiagnostics(new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+  compiler.createDiagnostics(
+      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(llvm::nulls());
 
   std::optional<llvm::Error> result;
-  auto finish = [&](ASTContext &ast, CodeGenerator &generator, const SiteTable &sites) {
+  auto finish = [&](ASTContext &ast, CodeGenerator &generator,
+                    const SiteTable &sites) {
     auto findDefinition = [&](StringRef name) -> const Decl * {
-      auto *function = dyn_cast_if_present<FunctionDecl>(generator.GetDeclForMangledName(name));
+      auto *function = dyn_cast_if_present<FunctionDecl>(
+          generator.GetDeclForMangledName(name));
       return function ? function->getDefinition() : nullptr;
     };
-    ParsedFile parsed{generator.ReleaseModule(),
-                      {findUserFiles(ast.getSourceManager()), dropped.getKeptLines(ast)},
-                      {ast, sites, dropped.getSkippedRanges(), {}, {}},
-                      findDefinition};
+    ParsedFile parsed{
+        generator.ReleaseModule(),
+        {findUserFiles(ast.getSourceManager()), dropped.getKeptLines(ast)},
+        {ast, sites, dropped.getSkippedRanges(), {}, {}},
+        findDefinition};
     markSites(*parsed.module, sites, findDefinition);
     result.emplace(use(parsed));
   };
   ParseAction action(context, job.policy.rewrite ? &dropped : nullptr, finish);
   compiler.ExecuteAction(action);
   if (!result)
-    return inputError("'" + job.file + "' does not compile; mend the errors above, or pass "
+    return inputError("'" + job.file +
+                      "' does not compile; mend the errors above, or pass "
                       "the flags that it needs after '--'");
   return std::move(*result);
 }

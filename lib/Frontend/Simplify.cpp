@@ -13,6 +13,7 @@
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PassInstrumentation.h"
@@ -30,7 +31,8 @@ static constexpr unsigned largestSharedCallee = 2000;
 static constexpr unsigned largestCaller = 30000;
 
 /// Clang's header shuffles a double as two integers, which would read as code
-/// that cares for its bits. So shuffles are replaced before anything is inlined.
+/// that cares for its bits. So shuffles are replaced before anything is
+/// inlined.
 static void recognizeShuffles(Module &module) {
   static constexpr std::pair<StringLiteral, StringLiteral> modes[] = {
       {"_Z11__shfl_syncj", "idx"},
@@ -40,10 +42,14 @@ static void recognizeShuffles(Module &module) {
   for (Function &function : make_early_inc_range(module)) {
     Type *type = function.getReturnType();
     for (auto [prefix, mode] : modes) {
-      if (!function.getName().starts_with(prefix) || !(type->isDoubleTy() || type->isFloatTy()))
+      if (!function.getName().starts_with(prefix) ||
+          !(type->isDoubleTy() || type->isFloatTy()))
         continue;
-      std::string name = (shufflePrefix + mode + (type->isDoubleTy() ? ".f64" : ".f32")).str();
-      auto *shuffle = cast<Function>(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+      std::string name =
+          (shufflePrefix + mode + (type->isDoubleTy() ? ".f64" : ".f32")).str();
+      auto *shuffle = cast<Function>(
+          module.getOrInsertFunction(name, function.getFunctionType())
+              .getCallee());
       shuffle->setConvergent();
       shuffle->setDoesNotThrow();
       function.replaceUsesWithIf(shuffle, [](Use &use) {
@@ -52,6 +58,22 @@ static void recognizeShuffles(Module &module) {
       });
     }
   }
+}
+
+/// A struct that an inlined function returned is packed and unpacked again.
+static void unpackStructs(Function &function) {
+  SmallVector<WeakTrackingVH> unused;
+  for (Instruction &instruction : instructions(function)) {
+    auto *member = dyn_cast<ExtractValueInst>(&instruction);
+    if (Value *packed = member
+                            ? FindInsertedValue(member->getAggregateOperand(),
+                                                member->getIndices())
+                            : nullptr) {
+      member->replaceAllUsesWith(packed);
+      unused.emplace_back(member);
+    }
+  }
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(unused);
 }
 
 static void promoteLocals(Function &function, bool splitsVectors) {
@@ -66,19 +88,23 @@ static void promoteLocals(Function &function, bool splitsVectors) {
     passes.addPass(ScalarizerPass());
   removeUnreachableBlocks(function);
   passes.run(function, analyses);
+  unpackStructs(function);
 }
 
-static void inlineCalls(Function &caller, const DenseMap<Function *, unsigned> &inlinable) {
+static void inlineCalls(Function &caller,
+                        const DenseMap<Function *, unsigned> &inlinable) {
   SmallVector<CallBase *> calls;
   for (Instruction &instruction : instructions(caller))
-    if (auto *call = dyn_cast<CallBase>(&instruction); call && inlinable.contains(call->getCalledFunction()))
+    if (auto *call = dyn_cast<CallBase>(&instruction);
+        call && inlinable.contains(call->getCalledFunction()))
       calls.push_back(call);
   unsigned size = caller.getInstructionCount();
   // Later calls go first, so that splitting a block moves few instructions.
   for (CallBase *call : reverse(calls)) {
     unsigned calleeSize = inlinable.lookup(call->getCalledFunction());
     bool isAffordable = call->getCalledFunction()->hasOneUse() ||
-                        (calleeSize <= largestSharedCallee && size + calleeSize <= largestCaller) ||
+                        (calleeSize <= largestSharedCallee &&
+                         size + calleeSize <= largestCaller) ||
                         calleeSize <= 10;
     InlineFunctionInfo info;
     if (isAffordable && !call->isNoInline() &&
@@ -88,7 +114,8 @@ static void inlineCalls(Function &caller, const DenseMap<Function *, unsigned> &
 }
 
 void simplifyKernels(Module &module, ArrayRef<std::string> names) {
-  auto kernels = map_to_vector(names, [&](StringRef name) { return module.getFunction(name); });
+  auto kernels = map_to_vector(
+      names, [&](StringRef name) { return module.getFunction(name); });
   recognizeShuffles(module);
   SetVector<Function *> reached = findReachedFunctions(kernels);
   DenseMap<Function *, unsigned> inlinable;
@@ -107,7 +134,8 @@ void simplifyKernels(Module &module, ArrayRef<std::string> names) {
     promoteLocals(*function, /*splitsVectors=*/isHost);
   }
   for (Function *function : reverse(reached))
-    if (!remaining.contains(function) && function->use_empty() && function->isDiscardableIfUnused())
+    if (!remaining.contains(function) && function->use_empty() &&
+        function->isDiscardableIfUnused())
       function->eraseFromParent();
   removeSiteMarks(module);
 }

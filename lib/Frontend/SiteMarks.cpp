@@ -15,12 +15,14 @@ namespace gpurw {
 /// Passes a returned double through. The inliner would fold a bitcast away.
 static constexpr StringLiteral resultTag = "gpurw.result";
 
-static DILocation *locate(DILocalScope *scope, SiteId site, const SiteTable &sites) {
+static DILocation *locate(DILocalScope *scope, SiteId site,
+                          const SiteTable &sites) {
   const SourcePosition &position = sites.getPosition(site);
   LLVMContext &context = scope->getContext();
-  return DILocation::get(context, position.line, position.column,
-                         DILexicalBlockFile::get(context, scope->getNonLexicalBlockFileScope(),
-                                                 DIFile::get(context, position.file, "."), site));
+  return DILocation::get(
+      context, position.line, position.column,
+      DILexicalBlockFile::get(context, scope->getNonLexicalBlockFileScope(),
+                              DIFile::get(context, position.file, "."), site));
 }
 
 static SiteId getTaggedVariable(const Instruction &instruction) {
@@ -28,7 +30,8 @@ static SiteId getTaggedVariable(const Instruction &instruction) {
   StringRef text;
   SiteId site = noSite;
   if (tag && tag->getIntrinsicID() == Intrinsic::var_annotation &&
-      getConstantStringInfo(tag->getArgOperand(1), text) && text.consume_front(siteAnnotationPrefix))
+      getConstantStringInfo(tag->getArgOperand(1), text) &&
+      text.consume_front(siteAnnotationPrefix))
     text.consumeInteger(10, site);
   return site;
 }
@@ -44,26 +47,32 @@ void markSites(Module &module, const SiteTable &sites,
     DISubprogram *scope = function.getSubprogram();
     if (!scope)
       continue;
-    SiteId result = function.getReturnType()->isDoubleTy() ? sites.get(findDefinition(function.getName())) : noSite;
+    SiteId result = function.getReturnType()->isDoubleTy()
+                        ? sites.get(findDefinition(function.getName()))
+                        : noSite;
     for (Instruction &instruction : instructions(function)) {
       DILocation *at = instruction.getDebugLoc();
       if (SiteId variable = getTaggedVariable(instruction))
         instruction.setDebugLoc(locate(scope, variable, sites));
-      else if (at && at->getFilename().ends_with(siteFileName) && at->getLine() != 0)
+      else if (at && at->getFilename().ends_with(siteFileName) &&
+               at->getLine() != 0)
         instruction.setDebugLoc(locate(at->getScope(), at->getLine(), sites));
 
       if (result != noSite && isa<ReturnInst>(instruction)) {
         IRBuilder<> builder(&instruction);
         builder.SetCurrentDebugLocation(locate(scope, result, sites));
         Type *type = function.getReturnType();
-        instruction.setOperand(0, builder.CreateCall(module.getOrInsertFunction(resultTag, type, type),
-                                                     instruction.getOperand(0)));
+        instruction.setOperand(
+            0, builder.CreateCall(
+                   module.getOrInsertFunction(resultTag, type, type),
+                   instruction.getOperand(0)));
       }
     }
   }
 }
 
-static Instruction *createMark(Value *value, BasicBlock::iterator before, DebugLoc site) {
+static Instruction *createMark(Value *value, BasicBlock::iterator before,
+                               DebugLoc site) {
   auto *mark = new BitCastInst(value, value->getType(), "", before);
   mark->setDebugLoc(std::move(site));
   return mark;
@@ -71,12 +80,15 @@ static Instruction *createMark(Value *value, BasicBlock::iterator before, DebugL
 
 void turnTagsIntoMarks(Function &function) {
   DenseMap<const Value *, DebugLoc> siteOfVariable;
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
     if (getTaggedVariable(instruction) != noSite)
-      siteOfVariable[instruction.getOperand(0)->stripPointerCasts()] = instruction.getDebugLoc();
+      siteOfVariable[instruction.getOperand(0)->stripPointerCasts()] =
+          instruction.getDebugLoc();
     else if (isResultTag(instruction))
-      instruction.replaceAllUsesWith(
-          createMark(instruction.getOperand(0), instruction.getIterator(), instruction.getDebugLoc()));
+      instruction.replaceAllUsesWith(createMark(instruction.getOperand(0),
+                                                instruction.getIterator(),
+                                                instruction.getDebugLoc()));
     else
       continue;
     instruction.eraseFromParent();
@@ -84,22 +96,28 @@ void turnTagsIntoMarks(Function &function) {
 
   for (Instruction &access : make_early_inc_range(instructions(function))) {
     Value *pointer = getLoadStorePointerOperand(&access);
-    auto variable = siteOfVariable.find(pointer ? getUnderlyingObject(pointer) : nullptr);
+    auto variable =
+        siteOfVariable.find(pointer ? getUnderlyingObject(pointer) : nullptr);
     if (variable == siteOfVariable.end() ||
-        !(getLoadStoreType(&access)->isDoubleTy() || getLoadStoreType(&access)->isIntegerTy(64)))
+        !(getLoadStoreType(&access)->isDoubleTy() ||
+          getLoadStoreType(&access)->isIntegerTy(64)))
       continue;
     if (isa<StoreInst>(access)) {
-      access.setOperand(0, createMark(access.getOperand(0), access.getIterator(), variable->second));
+      access.setOperand(0, createMark(access.getOperand(0),
+                                      access.getIterator(), variable->second));
     } else {
-      Instruction *mark = createMark(&access, std::next(access.getIterator()), variable->second);
-      access.replaceUsesWithIf(mark, [&](Use &use) { return use.getUser() != mark; });
+      Instruction *mark = createMark(&access, std::next(access.getIterator()),
+                                     variable->second);
+      access.replaceUsesWithIf(mark,
+                               [&](Use &use) { return use.getUser() != mark; });
     }
   }
 }
 
 void removeSiteMarks(Module &module) {
   for (Function &function : module) {
-    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    for (Instruction &instruction :
+         make_early_inc_range(instructions(function))) {
       if (isResultTag(instruction))
         instruction.replaceAllUsesWith(instruction.getOperand(0));
       else if (getTaggedVariable(instruction) == noSite)
@@ -111,7 +129,8 @@ void removeSiteMarks(Module &module) {
     tag->eraseFromParent();
   for (GlobalVariable &text : make_early_inc_range(module.globals())) {
     text.removeDeadConstantUsers();
-    if (text.getSection() == "llvm.metadata" && text.hasPrivateLinkage() && text.use_empty())
+    if (text.getSection() == "llvm.metadata" && text.hasPrivateLinkage() &&
+        text.use_empty())
       text.eraseFromParent();
   }
 }

@@ -12,10 +12,11 @@ class Module;
 
 namespace gpurw {
 
-/// Gives each instruction at a synthetic location its real one, with the site as
-/// the discriminator of its scope, and tags variables and returned values.
-void markSites(llvm::Module &module, const SiteTable &sites,
-               llvm::function_ref<const clang::Decl *(llvm::StringRef)> findDefinition);
+/// Gives each instruction at a synthetic location its real one, with the site
+/// as the discriminator of its scope, and tags variables and returned values.
+void markSites(
+    llvm::Module &module, const SiteTable &sites,
+    llvm::function_ref<const clang::Decl *(llvm::StringRef)> findDefinition);
 
 /// Replaces the tags, which keep variables in memory, by a bitcast at each read
 /// and write. Runs after inlining, so that it sees accesses through references.

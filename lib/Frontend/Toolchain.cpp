@@ -23,10 +23,11 @@ struct Architecture {
 } // namespace
 
 static constexpr Architecture architectures[] = {
-    {"sm_75", 120},  {"sm_80", 120},   {"sm_86", 120},   {"sm_87", 120},   {"sm_88", 130},
-    {"sm_89", 120},  {"sm_90", 120},   {"sm_90a", 120},  {"sm_100", 128},  {"sm_100a", 128},
-    {"sm_103", 129}, {"sm_103a", 129}, {"sm_110", 130},  {"sm_110a", 130}, {"sm_120", 128},
-    {"sm_120a", 128}, {"sm_121", 129}, {"sm_121a", 129}};
+    {"sm_75", 120},  {"sm_80", 120},   {"sm_86", 120},  {"sm_87", 120},
+    {"sm_88", 130},  {"sm_89", 120},   {"sm_90", 120},  {"sm_90a", 120},
+    {"sm_100", 128}, {"sm_100a", 128}, {"sm_103", 129}, {"sm_103a", 129},
+    {"sm_110", 130}, {"sm_110a", 130}, {"sm_120", 128}, {"sm_120a", 128},
+    {"sm_121", 129}, {"sm_121a", 129}};
 
 static constexpr StringLiteral howToGetToolkit =
     "install CUDA 12 or later, name its folder with --cuda-path, or run "
@@ -50,33 +51,44 @@ std::string Installation::getResource(StringRef name) const {
 static Expected<CudaToolkit> inspectToolkit(StringRef root) {
   CudaToolkit toolkit{root.str()};
   std::string header = toolkit.root + "/include/cuda.h";
-  for (const std::string &needed : {header, toolkit.getTool("ptxas"), toolkit.getLibdevice()})
+  for (const std::string &needed :
+       {header, toolkit.getTool("ptxas"), toolkit.getLibdevice()})
     if (!sys::fs::exists(needed))
-      return inputError("no CUDA toolkit in '" + root + "': '" + needed + "' is missing; " +
-                        howToGetToolkit);
+      return inputError("no CUDA toolkit in '" + root + "': '" + needed +
+                        "' is missing; " + howToGetToolkit);
   unsigned version = 0;
   if (auto text = MemoryBuffer::getFile(header))
-    (*text)->getBuffer().split("#define CUDA_VERSION").second.ltrim().consumeInteger(10, version);
+    (*text)
+        ->getBuffer()
+        .split("#define CUDA_VERSION")
+        .second.ltrim()
+        .consumeInteger(10, version);
   toolkit.major = version / 1000;
   toolkit.minor = version % 1000 / 10;
   if (toolkit.major < 12)
-    return inputError("the CUDA toolkit in '" + root + "' is too old; " + howToGetToolkit);
+    return inputError("the CUDA toolkit in '" + root + "' is too old; " +
+                      howToGetToolkit);
   return toolkit;
 }
 
-Expected<CudaToolkit> CudaToolkit::find(StringRef requested, const Installation &installation) {
+Expected<CudaToolkit> CudaToolkit::find(StringRef requested,
+                                        const Installation &installation) {
   if (!requested.empty())
     return inspectToolkit(requested);
-  if (std::optional<std::string> root = sys::Process::GetEnv("CUDA_PATH"); root && !root->empty())
+  if (std::optional<std::string> root = sys::Process::GetEnv("CUDA_PATH");
+      root && !root->empty())
     return inspectToolkit(*root);
 
   SmallVector<std::string> roots;
   SmallString<128> nvcc;
-  if (auto found = sys::findProgramByName("nvcc"); found && !sys::fs::real_path(*found, nvcc))
+  if (auto found = sys::findProgramByName("nvcc");
+      found && !sys::fs::real_path(*found, nvcc))
     roots.push_back(sys::path::parent_path(sys::path::parent_path(nvcc)).str());
-  roots.append({"/usr/local/cuda", "/opt/cuda", installation.getResource("cuda")});
+  roots.append(
+      {"/usr/local/cuda", "/opt/cuda", installation.getResource("cuda")});
   for (const std::string &root : roots)
-    if (std::optional<CudaToolkit> toolkit = expectedToOptional(inspectToolkit(root)))
+    if (std::optional<CudaToolkit> toolkit =
+            expectedToOptional(inspectToolkit(root)))
       return *toolkit;
   return inputError("no CUDA toolkit found; " + howToGetToolkit);
 }
@@ -87,7 +99,8 @@ std::string CudaToolkit::getLibraryFolder() const {
 
 static const Architecture *findArchitecture(StringRef name) {
   const Architecture *found =
-      find_if(architectures, [&](const Architecture &known) { return known.name == name; });
+      find_if(architectures,
+              [&](const Architecture &known) { return known.name == name; });
   return found == std::end(architectures) ? nullptr : found;
 }
 
@@ -108,8 +121,9 @@ Error CudaToolkit::checkArch(StringRef arch) const {
       names.push_back(known.name);
   if (is_contained(names, arch))
     return Error::success();
-  return inputError("unknown architecture '" + arch + "'; with CUDA " + Twine(major) + "." +
-                    Twine(minor) + ", --arch takes " + join(names, ", "));
+  return inputError("unknown architecture '" + arch + "'; with CUDA " +
+                    Twine(major) + "." + Twine(minor) + ", --arch takes " +
+                    join(names, ", "));
 }
 
 } // namespace gpurw

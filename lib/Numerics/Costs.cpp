@@ -31,9 +31,9 @@ static constexpr Throughput throughputs[] = {{70, 64, 32, 16},
                                              {100, 128, 64, 16}};
 
 static constexpr Card cards[] = {
-    {"v100", 70},    {"t4", 75},    {"a100", 80},    {"a10", 86},
-    {"rtx3090", 86}, {"l4", 89},    {"l40", 89},     {"rtx4090", 89},
-    {"h100", 90},    {"h200", 90},  {"b200", 100},   {"rtx5090", 120}};
+    {"v100", 70},    {"t4", 75},   {"a100", 80},  {"a10", 86},
+    {"rtx3090", 86}, {"l4", 89},   {"l40", 89},   {"rtx4090", 89},
+    {"h100", 90},    {"h200", 90}, {"b200", 100}, {"rtx5090", 120}};
 
 DeviceCosts getCpuCosts() {
   return {"the CPU", /*doubleOperation=*/2, /*conversion=*/2,

@@ -134,9 +134,11 @@ const MathFunction *findMathOperation(StringRef operationName) {
 
 std::string getLibdeviceNameOfOther(StringRef name) {
   static constexpr StringLiteral others[] = {
-      "frexp", "ilogb", "jn", "ldexp", "llrint", "llround", "logb", "lrint", "lround", "modf",
+      "frexp",     "ilogb",  "jn",     "ldexp",  "llrint",
+      "llround",   "logb",   "lrint",  "lround", "modf",
       "nextafter", "remquo", "scalbn", "sincos", "yn"};
-  if (!is_contained(others, name) && !(name.ends_with("f") && is_contained(others, name.drop_back())))
+  if (!is_contained(others, name) &&
+      !(name.ends_with("f") && is_contained(others, name.drop_back())))
     return "";
   // `long` and `long long` are the same type to libdevice.
   return ((name.starts_with("lr") ? "__nv_l" : "__nv_") + name).str();

@@ -14,7 +14,8 @@ StringRef DiagnosticPrinter::getLine(const SourcePosition &position) {
       entry->second = sources.AddNewSourceBuffer(std::move(*buffer), SMLoc());
   if (entry->second == 0)
     return {};
-  SMLoc start = sources.FindLocForLineAndColumn(entry->second, position.line, 1);
+  SMLoc start =
+      sources.FindLocForLineAndColumn(entry->second, position.line, 1);
   if (!start.isValid())
     return {};
   const char *end = sources.getMemoryBuffer(entry->second)->getBufferEnd();
@@ -44,7 +45,8 @@ static bool yieldsToForce(Rule rule) {
 
 /// What stays as it was inside a library is no concern of the user's.
 static bool isNews(const Decision &decision) {
-  return decision.isOperation && (decision.isInUserCode || decision.isNarrowed());
+  return decision.isOperation &&
+         (decision.isInUserCode || decision.isNarrowed());
 }
 
 void Tally::add(const Plan &plan) {
@@ -126,7 +128,7 @@ void printSummary(const Tally &tally, StringRef device, StringRef forceCommand,
   }
   if (integers > 0)
     os << "  64-bit integer operations: " << tally.integersNarrowed << " of "
-       << integers << " proven to fit 32 bits\n";
+       << integers << " narrowed to 32 bits\n";
   if (tally.cheaperMath > 0)
     os << "  math calls and divisions made cheaper: " << tally.cheaperMath
        << "\n";

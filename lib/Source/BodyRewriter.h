@@ -16,7 +16,8 @@ namespace gpurw {
 
 class BodyRewriter {
 public:
-  BodyRewriter(const clang::ASTContext &context, const NewTypes &types, EditList &edits)
+  BodyRewriter(const clang::ASTContext &context, const NewTypes &types,
+               EditList &edits)
       : context(context), file(context), types(types), edits(edits) {}
 
   void rewriteBody(const clang::FunctionDecl *function);
@@ -28,7 +29,8 @@ private:
   // Statements.cpp
   void rewriteStatement(const clang::Stmt *statement);
   void rewriteVariable(const clang::VarDecl *variable);
-  void rewriteInitializer(const Expr *initializer, QualType type, bool mustBeExact);
+  void rewriteInitializer(const Expr *initializer, QualType type,
+                          bool mustBeExact);
   void rewriteReturn(const Expr *value);
 
   // Expressions.cpp
@@ -38,7 +40,8 @@ private:
   QualType rewriteAccess(const Expr *access);
   QualType rewriteLiteral(const Expr *literal, QualType wish);
   QualType rewriteCast(const clang::ExplicitCastExpr *cast, QualType wish);
-  QualType rewriteChoice(const clang::ConditionalOperator *choice, QualType wish);
+  QualType rewriteChoice(const clang::ConditionalOperator *choice,
+                         QualType wish);
   void rewriteChildren(const Expr *expression);
 
   // Operators.cpp
@@ -50,7 +53,8 @@ private:
 
   // Calls.cpp
   QualType rewriteCall(const clang::CallExpr *call);
-  QualType rewriteMathCall(const clang::CallExpr *call, const MathFunction &function);
+  QualType rewriteMathCall(const clang::CallExpr *call,
+                           const MathFunction &function);
   bool rewriteAsProduct(const clang::CallExpr *call, int exponent);
 
   // Conversions.cpp
@@ -58,20 +62,24 @@ private:
   void restore(const Expr *expression);
   /// Edits `expression`, whose value is stored as a `target` that stays.
   void assign(const Expr *expression, QualType target);
-  /// Edits `expression` so that it converts to `narrow` without widening what it
-  /// meets, and returns its type after promotion.
+  /// Edits `expression` so that it converts to `narrow` without widening what
+  /// it meets, and returns its type after promotion.
   QualType narrowTo(const Expr *expression, QualType narrow);
   void makeExactly(const Expr *expression, QualType type);
   /// Casts one of two operands, if need be, for them to meet in `wide` still.
-  void keepWide(const Expr *left, QualType leftType, const Expr *right, QualType rightType,
-                QualType wide);
+  void keepWide(const Expr *left, QualType leftType, const Expr *right,
+                QualType rightType, QualType wide);
   void addCast(const Expr *expression, QualType type);
   bool needsParentheses(const Expr *operand) const;
   bool isPlanned(const clang::Stmt *node) const;
   QualType promote(QualType type) const;
   std::string spell(QualType type) const;
-  bool isSame(QualType a, QualType b) const { return clang::ASTContext::hasSameUnqualifiedType(a, b); }
-  static QualType getWrittenType(const Expr *expression) { return getWritten(expression)->getType(); }
+  bool isSame(QualType a, QualType b) const {
+    return clang::ASTContext::hasSameUnqualifiedType(a, b);
+  }
+  static QualType getWrittenType(const Expr *expression) {
+    return getWritten(expression)->getType();
+  }
 
   const clang::ASTContext &context;
   MainFile file;
@@ -80,6 +88,8 @@ private:
   const clang::FunctionDecl *enclosing = nullptr;
   /// Expressions in places where a product needs no parentheses.
   llvm::DenseSet<const Expr *> loose;
+  /// Expressions that were given a cast.
+  llvm::DenseSet<const Expr *> wrapped;
   /// Calls of `pow` that became products without parentheses.
   llvm::DenseSet<const Expr *> bareProducts;
 };

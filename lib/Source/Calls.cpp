@@ -15,7 +15,8 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
       loose.insert(getWritten(argument));
   QualType narrow = types.get(call);
   const MathFunction *math = getMathFunction(call);
-  if (math && (!narrow.isNull() || (types.getCheaperMath(call) && !isDouble(call->getType()))))
+  if (math && (!narrow.isNull() ||
+               (types.getCheaperMath(call) && !isDouble(call->getType()))))
     return rewriteMathCall(call, *math);
   if (!narrow.isNull() && isDoubleShuffle(call)) {
     for (auto [index, argument] : llvm::enumerate(call->arguments()))
@@ -33,10 +34,14 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
   rewrite(call->getCallee());
   StringRef twin = types.getTwinName(callee);
   if (!twin.empty())
-    edits.replace(file.getSpan(call->getCallee()->IgnoreParenImpCasts()->getExprLoc()), twin.str());
-  bool isUnambiguous = !twin.empty() || (!isOverloaded(callee) && !callee->getBuiltinID());
+    edits.replace(
+        file.getSpan(call->getCallee()->IgnoreParenImpCasts()->getExprLoc()),
+        twin.str());
+  bool isUnambiguous =
+      !twin.empty() || (!isOverloaded(callee) && !callee->getBuiltinID());
   for (auto [index, argument] : llvm::enumerate(call->arguments())) {
-    const ParmVarDecl *parameter = index < callee->getNumParams() ? callee->getParamDecl(index) : nullptr;
+    const ParmVarDecl *parameter =
+        index < callee->getNumParams() ? callee->getParamDecl(index) : nullptr;
     if (QualType type = types.get(parameter); !type.isNull())
       rewriteInitializer(argument, type, /*mustBeExact=*/false);
     else if (isUnambiguous && parameter && parameter->getType()->isRealType())
@@ -48,7 +53,8 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
   return result.isNull() ? call->getType() : result;
 }
 
-QualType BodyRewriter::rewriteMathCall(const CallExpr *call, const MathFunction &function) {
+QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
+                                       const MathFunction &function) {
   QualType type = context.FloatTy;
   // `std::min` and `std::max` differ from `fminf` and `fmaxf` on NaN.
   if (call->isGLValue()) {
@@ -57,12 +63,14 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call, const MathFunction 
     return type;
   }
   std::optional<Decision> cheaper = types.getCheaperMath(call);
-  if (cheaper && cheaper->rule == Rule::SmallPower && rewriteAsProduct(call, cheaper->exponent))
+  if (cheaper && cheaper->rule == Rule::SmallPower &&
+      rewriteAsProduct(call, cheaper->exponent))
     return type;
 
   Span callee = file.getSpan(call->getCallee()->getSourceRange());
-  std::string name = cheaper && cheaper->rule == Rule::FastMath ? function.getIntrinsicName()
-                                                                : function.getName(/*isFloat=*/true);
+  std::string name = cheaper && cheaper->rule == Rule::FastMath
+                         ? function.getIntrinsicName()
+                         : function.getName(/*isFloat=*/true);
   if (file.getText(callee) != name)
     edits.replace(callee, name);
   for (const Expr *argument : call->arguments()) {
@@ -77,7 +85,8 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call, const MathFunction 
 bool BodyRewriter::rewriteAsProduct(const CallExpr *call, int exponent) {
   const Expr *base = call->getArg(0);
   Span span = file.getSpan(base->getSourceRange());
-  if (base->HasSideEffects(context) || call->getArg(1)->HasSideEffects(context) ||
+  if (base->HasSideEffects(context) ||
+      call->getArg(1)->HasSideEffects(context) ||
       span.end - span.begin > longestRepeatedBase)
     return false;
   size_t earlier = edits.size();

@@ -7,17 +7,22 @@ using namespace clang;
 namespace gpurw {
 
 QualType BodyRewriter::promote(QualType type) const {
-  return context.isPromotableIntegerType(type) ? context.getPromotedIntegerType(type) : type;
+  return context.isPromotableIntegerType(type)
+             ? context.getPromotedIntegerType(type)
+             : type;
 }
 
 std::string BodyRewriter::spell(QualType type) const {
   if (isSame(type, context.UnsignedIntTy))
     return "unsigned";
   // A typedef may be out of scope here, but these are everywhere.
-  std::string name = type.getUnqualifiedType().getAsString(context.getPrintingPolicy());
-  if (llvm::is_contained({"size_t", "int64_t", "uint64_t", "std::size_t"}, name))
+  std::string name =
+      type.getUnqualifiedType().getAsString(context.getPrintingPolicy());
+  if (llvm::is_contained({"size_t", "int64_t", "uint64_t", "std::size_t"},
+                         name))
     return name;
-  return type.getCanonicalType().getUnqualifiedType().getAsString(context.getPrintingPolicy());
+  return type.getCanonicalType().getUnqualifiedType().getAsString(
+      context.getPrintingPolicy());
 }
 
 bool BodyRewriter::needsParentheses(const Expr *operand) const {
@@ -32,9 +37,11 @@ void BodyRewriter::addCast(const Expr *expression, QualType type) {
   std::optional<Span> span = file.findSpan(expression->getSourceRange());
   if (!span)
     return;
+  wrapped.insert(getWritten(expression));
   StringRef text = file.getText(*span);
-  if (isa<IntegerLiteral>(getWritten(expression)) && isSame(type, context.FloatTy) &&
-      llvm::all_of(text, llvm::isDigit) && (text == "0" || !text.starts_with("0")))
+  if (isa<IntegerLiteral>(getWritten(expression)) &&
+      isSame(type, context.FloatTy) && llvm::all_of(text, llvm::isDigit) &&
+      (text == "0" || !text.starts_with("0")))
     edits.wrap(*span, "", ".0f");
   else if (needsParentheses(expression))
     edits.wrap(*span, "(" + spell(type) + ")(", ")");
@@ -46,20 +53,24 @@ bool BodyRewriter::isPlanned(const Stmt *node) const {
   if (!node)
     return false;
   auto *use = dyn_cast<DeclRefExpr>(node);
-  return !types.get(node).isNull() || (use && !types.get(use->getDecl()).isNull()) ||
-         llvm::any_of(node->children(), [&](const Stmt *child) { return isPlanned(child); });
+  return !types.get(node).isNull() ||
+         (use && !types.get(use->getDecl()).isNull()) ||
+         llvm::any_of(node->children(),
+                      [&](const Stmt *child) { return isPlanned(child); });
 }
 
 void BodyRewriter::restore(const Expr *expression) {
   QualType now = rewrite(expression);
   // A type that was going to be converted to anyway selects the same overload.
-  if (!isSame(now, getWrittenType(expression)) && !isSame(now, expression->getType()))
+  if (!isSame(now, getWrittenType(expression)) &&
+      !isSame(now, expression->getType()))
     addCast(expression, getWrittenType(expression));
 }
 
 void BodyRewriter::assign(const Expr *expression, QualType target) {
   // The value is rounded to float anyway, so the arms of a choice may be first.
-  bool roundsEarly = isSame(target, context.FloatTy) && isDouble(getWrittenType(expression)) &&
+  bool roundsEarly = isSame(target, context.FloatTy) &&
+                     isDouble(getWrittenType(expression)) &&
                      isPlanned(expression);
   rewrite(expression, roundsEarly ? target : QualType());
 }
@@ -68,7 +79,8 @@ QualType BodyRewriter::narrowTo(const Expr *expression, QualType narrow) {
   QualType now = promote(rewrite(expression, narrow));
   bool isWider = false;
   if (narrow->isRealFloatingType())
-    isWider = now->isRealFloatingType() && context.getFloatingTypeOrder(now, narrow) > 0;
+    isWider = now->isRealFloatingType() &&
+              context.getFloatingTypeOrder(now, narrow) > 0;
   else
     isWider = !now->isIntegerType() || context.getTypeSize(now) > 32 ||
               (now->isUnsignedIntegerType() && narrow->isSignedIntegerType());
@@ -84,15 +96,18 @@ void BodyRewriter::makeExactly(const Expr *expression, QualType type) {
     addCast(expression, type);
 }
 
-void BodyRewriter::keepWide(const Expr *left, QualType leftType, const Expr *right,
-                            QualType rightType, QualType wide) {
+void BodyRewriter::keepWide(const Expr *left, QualType leftType,
+                            const Expr *right, QualType rightType,
+                            QualType wide) {
   if (isSame(leftType, wide) || isSame(rightType, wide))
     return;
   // With the other side as wide as ever, or a float, a narrowed value converts
   // just as the wide one did.
-  if (!isSame(leftType, getWrittenType(left)) && isSame(getWrittenType(left), wide))
+  if (!isSame(leftType, getWrittenType(left)) &&
+      isSame(getWrittenType(left), wide))
     addCast(left, getWrittenType(left));
-  else if (!isSame(rightType, getWrittenType(right)) && isSame(getWrittenType(right), wide))
+  else if (!isSame(rightType, getWrittenType(right)) &&
+           isSame(getWrittenType(right), wide))
     addCast(right, getWrittenType(right));
 }
 

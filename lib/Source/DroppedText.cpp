@@ -68,30 +68,34 @@ void DroppedText::listenTo(Preprocessor &preprocessor) {
       std::make_unique<SkipListener>(preprocessor.getSourceManager(), skipped));
 }
 
-bool DroppedText::HandleComment(Preprocessor &preprocessor, SourceRange comment) {
+bool DroppedText::HandleComment(Preprocessor &preprocessor,
+                                SourceRange comment) {
   const SourceManager &sources = preprocessor.getSourceManager();
-  StringRef text = Lexer::getSourceText(CharSourceRange::getCharRange(comment), sources,
-                                        preprocessor.getLangOpts())
+  StringRef text = Lexer::getSourceText(CharSourceRange::getCharRange(comment),
+                                        sources, preprocessor.getLangOpts())
                        .ltrim("/* \t");
   if (!text.consume_front("gpu-rewrite:"))
     return false;
   StringRef word = text.ltrim().take_while(llvm::isAlnum);
   if (word != "keep") {
     DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-    diagnostics.Report(comment.getBegin(),
-                       diagnostics.getCustomDiagID(
-                           DiagnosticsEngine::Error,
-                           "unknown steering comment '%0'; the one that gpu-rewrite "
-                           "understands is 'gpu-rewrite: keep'"))
+    diagnostics.Report(
+        comment.getBegin(),
+        diagnostics.getCustomDiagID(
+            DiagnosticsEngine::Error,
+            "unknown steering comment '%0'; the one that gpu-rewrite "
+            "understands is 'gpu-rewrite: keep'"))
         << word;
     return false;
   }
 
   auto [file, offset] = sources.getDecomposedLoc(comment.getBegin());
-  StringRef before = sources.getBufferData(file).take_front(offset).rtrim(" \t");
+  StringRef before =
+      sources.getBufferData(file).take_front(offset).rtrim(" \t");
   SourceLocation target = comment.getBegin();
   if (before.empty() || before.ends_with("\n") || before == "\xEF\xBB\xBF")
-    if (std::optional<Token> next = Lexer::findNextToken(target, sources, preprocessor.getLangOpts()))
+    if (std::optional<Token> next =
+            Lexer::findNextToken(target, sources, preprocessor.getLangOpts()))
       target = next->getLocation();
   keepTargets.push_back(target);
   return false;
@@ -101,7 +105,8 @@ std::vector<LineRange> DroppedText::getKeptLines(ASTContext &context) const {
   std::vector<LineRange> ranges;
   for (SourceLocation target : keepTargets) {
     PresumedLoc position = context.getSourceManager().getPresumedLoc(target);
-    ranges.push_back({position.getFilename(), position.getLine(), position.getLine()});
+    ranges.push_back(
+        {position.getFilename(), position.getLine(), position.getLine()});
   }
   if (!ranges.empty())
     RangeStretcher(context, ranges).visitUserCode();

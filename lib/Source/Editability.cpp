@@ -20,8 +20,9 @@ Editability::Editability(const SourceUnit &unit)
 
   constraints.hasIntrinsics = unit.context.getLangOpts().CUDA;
   for (const auto &[function, contents] : inventory.functions) {
-    StringRef obstacle = functions.contains(function) ? functions[function].obstacle
-                                                      : "it is outside the kernels' own text";
+    StringRef obstacle = functions.contains(function)
+                             ? functions[function].obstacle
+                             : "it is outside the kernels' own text";
     if (obstacle.empty()) {
       addVariables(function, contents);
       for (const Expr *expression : contents.expressions)
@@ -30,7 +31,8 @@ Editability::Editability(const SourceUnit &unit)
     }
     auto forbid = [&](const void *node) {
       // A pattern shares with its instantiations what does not depend on them.
-      if (SiteId site = unit.sites.get(node); site && !(function && function->isTemplated()))
+      if (SiteId site = unit.sites.get(node);
+          site && !(function && function->isTemplated()))
         constraints.uneditable[site] = obstacle;
     };
     llvm::for_each(contents.expressions, forbid);
@@ -42,7 +44,8 @@ Editability::Editability(const SourceUnit &unit)
 bool Editability::isInSkippedText(StringRef name, Span within) const {
   for (SourceRange range : unit.skippedRanges) {
     Span span = file.getExpandedSpan(range);
-    StringRef text = file.getText({std::max(span.begin, within.begin), std::min(span.end, within.end)});
+    StringRef text = file.getText(
+        {std::max(span.begin, within.begin), std::min(span.end, within.end)});
     auto isPartOfName = [](char c) { return isAsciiIdentifierContinue(c); };
     while (!text.empty()) {
       StringRef word = text.take_while(isPartOfName);
@@ -54,46 +57,55 @@ bool Editability::isInSkippedText(StringRef name, Span within) const {
   return false;
 }
 
-bool Editability::canRetype(const VarDecl *variable, const FunctionDecl *function) const {
+bool Editability::canRetype(const VarDecl *variable,
+                            const FunctionDecl *function) const {
   QualType type = variable->getType();
   if (inventory.pinned.contains(variable) || type.isVolatileQualified() ||
       !file.isWritten(variable->getLocation()) ||
-      isInSkippedText(variable->getName(), file.getExpandedSpan(function->getSourceRange())))
+      isInSkippedText(variable->getName(),
+                      file.getExpandedSpan(function->getSourceRange())))
     return false;
   if (auto *parameter = dyn_cast<ParmVarDecl>(variable)) {
     unsigned index = parameter->getFunctionScopeIndex();
-    return !functions.lookup(function).keepsSignature && !parameter->hasDefaultArg() &&
+    return !functions.lookup(function).keepsSignature &&
+           !parameter->hasDefaultArg() &&
            parameter->getDeclContext() == function &&
-           llvm::all_of(function->redecls(), [&](const FunctionDecl *declaration) {
-             return !file.isWritten(declaration->getLocation()) ||
-                    (index < declaration->getNumParams() &&
-                     file.findTypeSpan(declaration->getParamDecl(index)));
-           });
+           llvm::all_of(
+               function->redecls(), [&](const FunctionDecl *declaration) {
+                 return !file.isWritten(declaration->getLocation()) ||
+                        (index < declaration->getNumParams() &&
+                         file.findTypeSpan(declaration->getParamDecl(index)));
+               });
   }
   // Clang puts a constant's value in place of its uses, which the plan then
   // cannot tell from literals.
   const Expr *initializer = variable->getInit();
-  if (initializer && (!file.hasSpan(initializer) ||
-                      (type.isConstQualified() && initializer->isEvaluatable(unit.context))))
+  if (initializer &&
+      (!file.hasSpan(initializer) ||
+       (type.isConstQualified() && initializer->isEvaluatable(unit.context))))
     return false;
   // The elements of a constant list are copied in without passing a mark.
-  if (initializer && type->isArrayType() && initializer->isConstantInitializer(unit.context, false))
+  if (initializer && type->isArrayType() &&
+      initializer->isConstantInitializer(unit.context, false))
     return false;
   return type->getContainedAutoType() || file.findTypeSpan(variable);
 }
 
-void Editability::addVariables(const FunctionDecl *function, const Contents &contents) {
+void Editability::addVariables(const FunctionDecl *function,
+                               const Contents &contents) {
   for (const VarDecl *variable : contents.variables) {
     SiteId site = unit.sites.get(variable);
     if (!canRetype(variable, function))
       constraints.uneditable[site] = fixedType;
-    if (unit.context.getBaseElementType(variable->getType())->isUnsignedIntegerType())
+    if (unit.context.getBaseElementType(variable->getType())
+            ->isUnsignedIntegerType())
       constraints.unsignedSites.insert(site);
   }
   for (const DeclStmt *statement : contents.sharedDeclarations) {
-    auto sites = llvm::map_to_vector(statement->decls(), [&](const Decl *declarator) {
-      return unit.sites.get(declarator);
-    });
+    auto sites =
+        llvm::map_to_vector(statement->decls(), [&](const Decl *declarator) {
+          return unit.sites.get(declarator);
+        });
     bool allEditable = llvm::none_of(sites, [&](SiteId site) {
       return site == noSite || constraints.uneditable.contains(site);
     });
@@ -107,7 +119,8 @@ void Editability::addVariables(const FunctionDecl *function, const Contents &con
   if (SiteId result = unit.sites.get(function))
     if (functions[function].keepsSignature ||
         llvm::any_of(function->redecls(), [&](const FunctionDecl *declaration) {
-          return file.isWritten(declaration->getLocation()) && !file.findReturnTypeSpan(declaration);
+          return file.isWritten(declaration->getLocation()) &&
+                 !file.findReturnTypeSpan(declaration);
         }))
       constraints.uneditable[result] = fixedType;
 }
@@ -127,7 +140,8 @@ StringRef Editability::findObstacle(const Expr *expression) const {
         implicit && implicit->getCastKind() == CK_UserDefinedConversion)
       return "an operand is converted from a class";
     if (auto *callee = dyn_cast<DeclRefExpr>(written->IgnoreImpCasts());
-        callee && isa<FunctionDecl>(callee->getDecl()) && callee->hasExplicitTemplateArgs())
+        callee && isa<FunctionDecl>(callee->getDecl()) &&
+        callee->hasExplicitTemplateArgs())
       return "the call names its types";
   }
   return "";
@@ -142,7 +156,8 @@ void Editability::addExpression(const Expr *expression) {
     updated = compound->getLHS();
   } else if (auto *binary = dyn_cast<BinaryOperator>(expression)) {
     type = binary->getLHS()->getType();
-  } else if (auto *unary = dyn_cast<UnaryOperator>(expression); unary && unary->isIncrementDecrementOp()) {
+  } else if (auto *unary = dyn_cast<UnaryOperator>(expression);
+             unary && unary->isIncrementDecrementOp()) {
     updated = unary->getSubExpr();
   }
   if (type->isUnsignedIntegerType())

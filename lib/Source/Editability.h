@@ -23,7 +23,8 @@ public:
   const TextConstraints &getConstraints() const { return constraints; }
 
   /// The functions that kernels reach, in the order of the file.
-  const llvm::MapVector<const clang::FunctionDecl *, FunctionStatus> &getFunctions() const {
+  const llvm::MapVector<const clang::FunctionDecl *, FunctionStatus> &
+  getFunctions() const {
     return functions;
   }
 
@@ -32,13 +33,16 @@ private:
   llvm::StringRef findObstacle(const clang::FunctionDecl *function) const;
   void findSharedFunctions();
   bool canHaveTwin(const clang::FunctionDecl *function) const;
-  bool canEditCall(const clang::FunctionDecl *caller, const Reference &reference) const;
+  bool canEditCall(const clang::FunctionDecl *caller,
+                   const Reference &reference) const;
   bool canChangeSignature(const clang::FunctionDecl *function) const;
   void checkCalls();
 
   // Sites: in Editability.cpp.
-  void addVariables(const clang::FunctionDecl *function, const Contents &contents);
-  bool canRetype(const clang::VarDecl *variable, const clang::FunctionDecl *function) const;
+  void addVariables(const clang::FunctionDecl *function,
+                    const Contents &contents);
+  bool canRetype(const clang::VarDecl *variable,
+                 const clang::FunctionDecl *function) const;
   void addExpression(const clang::Expr *expression);
   llvm::StringRef findObstacle(const clang::Expr *expression) const;
   bool isInSkippedText(llvm::StringRef name, Span within) const;

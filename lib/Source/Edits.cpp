@@ -11,13 +11,16 @@ namespace gpurw {
 static constexpr size_t contextLines = 3;
 
 void EditList::replace(Span span, std::string text) {
-  entries.push_back({{span, std::move(text)}, Role::Replaces, static_cast<long>(size())});
+  entries.push_back(
+      {{span, std::move(text)}, Role::Replaces, static_cast<long>(size())});
 }
 
 void EditList::wrap(Span span, std::string before, std::string after) {
   auto order = static_cast<long>(size());
-  entries.push_back({{{span.begin, span.begin}, std::move(before)}, Role::Opens, -order});
-  entries.push_back({{{span.end, span.end}, std::move(after)}, Role::Closes, order});
+  entries.push_back(
+      {{{span.begin, span.begin}, std::move(before)}, Role::Opens, -order});
+  entries.push_back(
+      {{{span.end, span.end}, std::move(after)}, Role::Closes, order});
 }
 
 std::vector<Edit> EditList::sort(std::vector<Entry> unsorted) {
@@ -30,7 +33,8 @@ std::vector<Edit> EditList::sort(std::vector<Entry> unsorted) {
     Span span = entry.edit.span;
     bool isEmpty = span.begin == span.end && entry.edit.text.empty();
     // Declarators that share a type each ask for the same replacement.
-    bool isRepeated = !edits.empty() && span.begin != span.end && edits.back().span == span;
+    bool isRepeated =
+        !edits.empty() && span.begin != span.end && edits.back().span == span;
     if (!isEmpty && !isRepeated)
       edits.push_back(std::move(entry.edit));
   }
@@ -83,39 +87,46 @@ struct Change {
 
 } // namespace
 
-static std::vector<Change> findChanges(StringRef source, ArrayRef<StringRef> lines,
-                                       ArrayRef<Edit> edits) {
+static std::vector<Change>
+findChanges(StringRef source, ArrayRef<StringRef> lines, ArrayRef<Edit> edits) {
   auto getLine = [&](unsigned offset) -> size_t {
-    return llvm::partition_point(lines, [&](StringRef line) {
-             return line.data() <= source.data() + offset;
-           }) - lines.begin() - 1;
+    return llvm::partition_point(lines,
+                                 [&](StringRef line) {
+                                   return line.data() <= source.data() + offset;
+                                 }) -
+           lines.begin() - 1;
   };
   std::vector<Change> changes;
   while (!edits.empty()) {
     size_t first = getLine(edits.front().span.begin);
     size_t last = first + 1;
     size_t count = 0;
-    for (; count < edits.size() && getLine(edits[count].span.begin) < last; ++count)
+    for (; count < edits.size() && getLine(edits[count].span.begin) < last;
+         ++count)
       last = getLine(edits[count].span.end) + 1;
     Span span{static_cast<unsigned>(lines[first].begin() - source.begin()),
               static_cast<unsigned>(lines[last - 1].end() - source.begin())};
     std::string text = applyEdits(source, edits.take_front(count), span);
     edits = edits.drop_front(count);
     // Text that is added after a line leaves that line as it was.
-    while (first < last && lines[first].ends_with("\n") && StringRef(text).starts_with(lines[first]))
+    while (first < last && lines[first].ends_with("\n") &&
+           StringRef(text).starts_with(lines[first]))
       text.erase(0, lines[first++].size());
     if (!changes.empty() && changes.back().last == first) {
       changes.back().last = last;
       changes.back().text += text;
-    } else if (first < last || !text.empty())
-      { changes.push_back({first, last, std::move(text)}); }
+    } else if (first < last || !text.empty()) {
+      changes.push_back({first, last, std::move(text)});
+    }
   }
   return changes;
 }
 
-static size_t printLines(raw_ostream &os, char sign, ArrayRef<StringRef> lines) {
+static size_t printLines(raw_ostream &os, char sign,
+                         ArrayRef<StringRef> lines) {
   for (StringRef line : lines)
-    os << sign << line << (line.ends_with("\n") ? "" : "\n\\ No newline at end of file\n");
+    os << sign << line
+       << (line.ends_with("\n") ? "" : "\n\\ No newline at end of file\n");
   return lines.size();
 }
 
@@ -134,19 +145,23 @@ std::string formatDiff(StringRef path, StringRef source, ArrayRef<Edit> edits) {
   for (size_t next = 0; next < changes.size();) {
     std::string hunk;
     raw_string_ostream body(hunk);
-    size_t start = changes[next].first - std::min(changes[next].first, contextLines);
+    size_t start =
+        changes[next].first - std::min(changes[next].first, contextLines);
     size_t newStart = start + added - removed;
     size_t done = start;
     do {
       const Change &change = changes[next++];
       printLines(body, ' ', lines.slice(done, change.first - done));
-      removed += printLines(body, '-', lines.slice(change.first, change.last - change.first));
+      removed += printLines(
+          body, '-', lines.slice(change.first, change.last - change.first));
       added += printLines(body, '+', splitLines(change.text));
       done = change.last;
-    } while (next < changes.size() && changes[next].first <= done + (2 * contextLines));
-    done += printLines(body, ' ', lines.drop_front(done).take_front(contextLines));
-    os << "@@ -" << start + 1 << "," << done - start << " +" << newStart + 1 << ","
-       << done + added - removed - newStart << " @@\n"
+    } while (next < changes.size() &&
+             changes[next].first <= done + (2 * contextLines));
+    done +=
+        printLines(body, ' ', lines.drop_front(done).take_front(contextLines));
+    os << "@@ -" << start + 1 << "," << done - start << " +" << newStart + 1
+       << "," << done + added - removed - newStart << " @@\n"
        << hunk;
   }
   return diff;

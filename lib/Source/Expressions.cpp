@@ -48,7 +48,8 @@ void BodyRewriter::rewriteChildren(const Expr *expression) {
     return;
   for (const Stmt *child : expression->children()) {
     auto *operand = dyn_cast_if_present<Expr>(child);
-    if (operand && isa<InitListExpr>(expression) && operand->getType()->isRealFloatingType() &&
+    if (operand && isa<InitListExpr>(expression) &&
+        operand->getType()->isRealFloatingType() &&
         getWrittenType(operand)->isRealFloatingType())
       assign(operand, operand->getType());
     else if (operand)
@@ -65,21 +66,26 @@ QualType BodyRewriter::rewriteAccess(const Expr *access) {
   }
   const DeclRefExpr *use = getAccessedVariable(access);
   QualType narrow = use ? types.get(use->getDecl()) : QualType();
-  return narrow.isNull() || !access->getType()->isRealType() ? access->getType() : narrow;
+  return narrow.isNull() || !access->getType()->isRealType() ? access->getType()
+                                                             : narrow;
 }
 
 /// Spells `value` as a float literal that reads back as `value` rounded once.
 static std::string spellAsFloat(StringRef spelling, llvm::APFloat value) {
   bool losesDigits = false;
-  value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven, &losesDigits);
+  value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven,
+                &losesDigits);
   llvm::APFloat reread(llvm::APFloat::IEEEsingle());
   std::string digits = spelling.str();
   llvm::erase(digits, '\'');
-  if (!llvm::errorToBool(reread.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven).takeError()) &&
+  if (!llvm::errorToBool(
+          reread.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven)
+              .takeError()) &&
       reread.bitwiseIsEqual(value))
     return (spelling + "f").str();
   llvm::SmallString<24> exact;
-  value.toString(exact, /*FormatPrecision=*/9, /*FormatMaxPadding=*/0, /*TruncateZero=*/false);
+  value.toString(exact, /*FormatPrecision=*/9, /*FormatMaxPadding=*/0,
+                 /*TruncateZero=*/false);
   return (exact + "f").str();
 }
 
@@ -99,34 +105,43 @@ QualType BodyRewriter::rewriteLiteral(const Expr *literal, QualType wish) {
   if (!isWideInteger(literal->getType(), context) || !wish->isIntegerType() ||
       !cast<IntegerLiteral>(literal)->getValue().isIntN(31))
     return literal->getType();
-  edits.replace(span, (spelling.rtrim("uUlLzZ") + (wish->isUnsignedIntegerType() ? "u" : "")).str());
+  edits.replace(span, (spelling.rtrim("uUlLzZ") +
+                       (wish->isUnsignedIntegerType() ? "u" : ""))
+                          .str());
   return wish;
 }
 
-QualType BodyRewriter::rewriteCast(const ExplicitCastExpr *cast, QualType wish) {
+QualType BodyRewriter::rewriteCast(const ExplicitCastExpr *cast,
+                                   QualType wish) {
   const Expr *operand = cast->getSubExpr();
   QualType type = cast->getType();
-  if (!type->isRealType() || cast->isGLValue() || !getWrittenType(operand)->isRealType() ||
-      isa<BuiltinBitCastExpr>(cast) || isa<InitListExpr>(operand)) {
+  if (!type->isRealType() || cast->isGLValue() ||
+      !getWrittenType(operand)->isRealType() || isa<BuiltinBitCastExpr>(cast) ||
+      isa<InitListExpr>(operand)) {
     restore(operand);
     return type;
   }
-  std::optional<Span> named = file.findTypeSpan(cast->getTypeInfoAsWritten()->getTypeLoc());
-  bool narrows = !wish.isNull() && named && file.hasSpan(operand) &&
-                 (wish->isIntegerType() ? isWideInteger(type, context) : isDouble(type));
+  std::optional<Span> named =
+      file.findTypeSpan(cast->getTypeInfoAsWritten()->getTypeLoc());
+  bool narrows =
+      !wish.isNull() && named && file.hasSpan(operand) &&
+      (wish->isIntegerType() ? isWideInteger(type, context) : isDouble(type));
   if (!narrows) {
     assign(operand, type);
     return type;
   }
   QualType now = rewrite(operand, wish->isIntegerType() ? QualType() : wish);
   if (isSame(now, wish) && isa<CStyleCastExpr>(cast))
-    edits.replace({file.getSpan(cast->getSourceRange()).begin, file.getSpan(operand->getSourceRange()).begin}, "");
+    edits.replace({file.getSpan(cast->getSourceRange()).begin,
+                   file.getSpan(operand->getSourceRange()).begin},
+                  "");
   else
     edits.replace(*named, spell(wish));
   return wish;
 }
 
-QualType BodyRewriter::rewriteChoice(const ConditionalOperator *choice, QualType wish) {
+QualType BodyRewriter::rewriteChoice(const ConditionalOperator *choice,
+                                     QualType wish) {
   const Expr *yes = choice->getTrueExpr();
   const Expr *no = choice->getFalseExpr();
   QualType type = choice->getType();
@@ -139,7 +154,8 @@ QualType BodyRewriter::rewriteChoice(const ConditionalOperator *choice, QualType
   loose.insert(getWritten(yes));
   loose.insert(getWritten(no));
   if (!wish.isNull() && wish->isIntegerType() == type->isIntegerType() &&
-      file.isWritten(choice->getQuestionLoc()) && file.hasSpan(yes) && file.hasSpan(no)) {
+      file.isWritten(choice->getQuestionLoc()) && file.hasSpan(yes) &&
+      file.hasSpan(no)) {
     QualType first = narrowTo(yes, wish);
     if (!isSame(narrowTo(no, wish), wish) && !isSame(first, wish))
       addCast(yes, wish);

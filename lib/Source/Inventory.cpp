@@ -14,7 +14,8 @@ namespace {
 class Collector : public UserCodeVisitor {
 public:
   Collector(const SourceUnit &unit, Inventory &inventory)
-      : UserCodeVisitor(unit.context), unit(unit), file(unit.context), inventory(inventory) {}
+      : UserCodeVisitor(unit.context), unit(unit), file(unit.context),
+        inventory(inventory) {}
 
   void run() {
     visitUserCode();
@@ -30,12 +31,15 @@ public:
     auto *function = dyn_cast_if_present<FunctionDecl>(declaration);
     if (!function || !function->doesThisDeclarationHaveABody())
       return UserCodeVisitor::TraverseDecl(declaration);
-    bool isPartOfOwner = isLambdaCallOperator(function) && owner &&
-                         !function->getPrimaryTemplate() && !function->getDescribedFunctionTemplate() &&
-                         (unit.reached.contains(owner) || !unit.reached.contains(function));
+    bool isPartOfOwner =
+        isLambdaCallOperator(function) && owner &&
+        !function->getPrimaryTemplate() &&
+        !function->getDescribedFunctionTemplate() &&
+        (unit.reached.contains(owner) || !unit.reached.contains(function));
     llvm::SaveAndRestore inFunction(owner, isPartOfOwner ? owner : function);
     llvm::SaveAndRestore beforeBody(isInBody, isPartOfOwner && isInBody);
-    llvm::SaveAndRestore withBody(body, isPartOfOwner ? body : function->getBody());
+    llvm::SaveAndRestore withBody(body,
+                                  isPartOfOwner ? body : function->getBody());
     return UserCodeVisitor::TraverseDecl(declaration);
   }
 
@@ -82,7 +86,8 @@ public:
   }
 
   bool VisitBinaryOperator(BinaryOperator *op) override {
-    if (op->isAssignmentOp() && file.isWritten(op->getOperatorLoc()) && file.hasSpan(op->getRHS()))
+    if (op->isAssignmentOp() && file.isWritten(op->getOperatorLoc()) &&
+        file.hasSpan(op->getRHS()))
       readOrAssigned.insert(getAccessedVariable(op->getLHS()));
     return true;
   }
@@ -98,7 +103,8 @@ public:
     if (unit.sites.get(call) && call->isGLValue())
       referenceCalls.push_back(call);
     for (const Expr *argument : call->arguments())
-      if (auto *lambda = dyn_cast<LambdaExpr>(argument->IgnoreUnlessSpelledInSource()))
+      if (auto *lambda =
+              dyn_cast<LambdaExpr>(argument->IgnoreUnlessSpelledInSource()))
         inventory.argumentLambdas.insert(lambda->getCallOperator());
     return true;
   }
@@ -116,18 +122,21 @@ public:
   }
 
   bool VisitMemberExpr(MemberExpr *member) override {
-    noteFunction(member->getMemberDecl(), member, member->isNonOdrUse() != NOUR_Unevaluated);
+    noteFunction(member->getMemberDecl(), member,
+                 member->isNonOdrUse() != NOUR_Unevaluated);
     return true;
   }
 
   bool VisitCXXConstructExpr(CXXConstructExpr *construction) override {
-    noteFunction(construction->getConstructor(), construction, /*isEvaluated=*/true);
+    noteFunction(construction->getConstructor(), construction,
+                 /*isEvaluated=*/true);
     return true;
   }
 
   bool VisitOverloadExpr(OverloadExpr *overloads) override {
     for (NamedDecl *candidate : overloads->decls())
-      noteFunction(candidate->getUnderlyingDecl(), overloads, /*isEvaluated=*/false);
+      noteFunction(candidate->getUnderlyingDecl(), overloads,
+                   /*isEvaluated=*/false);
     return true;
   }
 
@@ -140,7 +149,8 @@ private:
     if (auto *choice = dyn_cast<ConditionalOperator>(read)) {
       noteRead(choice->getTrueExpr());
       noteRead(choice->getFalseExpr());
-    } else if (auto *call = dyn_cast<CallExpr>(read); call && unit.sites.get(call)) {
+    } else if (auto *call = dyn_cast<CallExpr>(read);
+               call && unit.sites.get(call)) {
       readOrAssigned.insert(call);
       for (const Expr *argument : call->arguments())
         noteRead(argument);
@@ -150,10 +160,11 @@ private:
   }
 
   void noteFunction(const Decl *named, const Expr *name, bool isEvaluated) {
-    if (auto *function = dyn_cast<FunctionDecl>(named); function && function->getDefinition())
-      getContents().references.push_back({function->getDefinition(), name,
-                                          isEvaluated ? callOfName.lookup(name) : nullptr,
-                                          isInBody});
+    if (auto *function = dyn_cast<FunctionDecl>(named);
+        function && function->getDefinition())
+      getContents().references.push_back(
+          {function->getDefinition(), name,
+           isEvaluated ? callOfName.lookup(name) : nullptr, isInBody});
   }
 
   const SourceUnit &unit;

@@ -20,20 +20,22 @@ bool MainFile::isWritten(SourceLocation location) const {
 
 std::optional<Span> MainFile::findSpan(SourceRange range) const {
   const SourceManager &sources = context.getSourceManager();
-  CharSourceRange bytes = Lexer::makeFileCharRange(CharSourceRange::getTokenRange(range),
-                                                   sources, context.getLangOpts());
+  CharSourceRange bytes = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(range), sources, context.getLangOpts());
   if (bytes.isInvalid() || !isWritten(bytes.getBegin()))
     return std::nullopt;
-  Span span{sources.getFileOffset(bytes.getBegin()), sources.getFileOffset(bytes.getEnd())};
+  Span span{sources.getFileOffset(bytes.getBegin()),
+            sources.getFileOffset(bytes.getEnd())};
   // A macro's argument may be expanded many times, or with more around it.
   return span == getExpandedSpan(range) ? std::optional(span) : std::nullopt;
 }
 
 Span MainFile::getExpandedSpan(SourceRange range) const {
   const SourceManager &sources = context.getSourceManager();
-  CharSourceRange bytes =
-      Lexer::getAsCharRange(sources.getExpansionRange(range), sources, context.getLangOpts());
-  return {sources.getFileOffset(bytes.getBegin()), sources.getFileOffset(bytes.getEnd())};
+  CharSourceRange bytes = Lexer::getAsCharRange(
+      sources.getExpansionRange(range), sources, context.getLangOpts());
+  return {sources.getFileOffset(bytes.getBegin()),
+          sources.getFileOffset(bytes.getEnd())};
 }
 
 std::optional<Span> MainFile::findTypeSpan(TypeLoc type) const {
@@ -54,7 +56,8 @@ std::optional<Span> MainFile::findTypeSpan(const VarDecl *variable) const {
   return written ? findTypeSpan(written->getTypeLoc()) : std::nullopt;
 }
 
-std::optional<Span> MainFile::findReturnTypeSpan(const FunctionDecl *function) const {
+std::optional<Span>
+MainFile::findReturnTypeSpan(const FunctionDecl *function) const {
   FunctionTypeLoc type = function->getFunctionTypeLoc();
   if (!type || function->getDeclaredReturnType()->getContainedAutoType())
     return std::nullopt;
@@ -95,7 +98,8 @@ bool isOverloaded(const FunctionDecl *function) {
   for (; scope; scope = scope->getParent())
     if (!scope->isTransparentContext() && !scope->isFunctionOrMethod())
       for (const NamedDecl *other : scope->lookup(function->getDeclName()))
-        if (other->getUnderlyingDecl()->getCanonicalDecl() != function->getCanonicalDecl())
+        if (other->getUnderlyingDecl()->getCanonicalDecl() !=
+            function->getCanonicalDecl())
           return true;
   return false;
 }

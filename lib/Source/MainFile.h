@@ -14,7 +14,9 @@ public:
   explicit MainFile(const clang::ASTContext &context);
 
   llvm::StringRef getText() const { return text; }
-  llvm::StringRef getText(Span span) const { return text.slice(span.begin, span.end); }
+  llvm::StringRef getText(Span span) const {
+    return text.slice(span.begin, span.end);
+  }
 
   /// Whether the token at `location` is written here, outside any macro.
   bool isWritten(clang::SourceLocation location) const;
@@ -25,7 +27,9 @@ public:
     return findSpan(node->getSourceRange()).has_value();
   }
   /// For what is known to have a span.
-  Span getSpan(clang::SourceRange range) const { return findSpan(range).value_or(Span{}); }
+  Span getSpan(clang::SourceRange range) const {
+    return findSpan(range).value_or(Span{});
+  }
 
   /// The bytes of `range` with the whole of each macro that it touches.
   Span getExpandedSpan(clang::SourceRange range) const;
@@ -33,7 +37,8 @@ public:
   /// The bytes that name the type, or the element type, without qualifiers.
   std::optional<Span> findTypeSpan(clang::TypeLoc type) const;
   std::optional<Span> findTypeSpan(const clang::VarDecl *variable) const;
-  std::optional<Span> findReturnTypeSpan(const clang::FunctionDecl *function) const;
+  std::optional<Span>
+  findReturnTypeSpan(const clang::FunctionDecl *function) const;
 
 private:
   const clang::ASTContext &context;

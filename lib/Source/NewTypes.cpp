@@ -8,16 +8,19 @@ using namespace clang;
 
 namespace gpurw {
 
-static QualType getPlannedType(const Plan &plan, SiteId site, const ASTContext &context) {
+static QualType getPlannedType(const Plan &plan, SiteId site,
+                               const ASTContext &context) {
   if (plan.findNarrowedSite(site, Aspect::Float))
     return context.FloatTy;
-  std::optional<Decision> integer = plan.findNarrowedSite(site, Aspect::Integer);
+  std::optional<Decision> integer =
+      plan.findNarrowedSite(site, Aspect::Integer);
   if (!integer || !integer->fit.any())
     return {};
   return integer->fit.asSigned ? context.IntTy : context.UnsignedIntTy;
 }
 
-NewTypes::NewTypes(const SourceUnit &unit, const Editability &editability, const Plan &plan)
+NewTypes::NewTypes(const SourceUnit &unit, const Editability &editability,
+                   const Plan &plan)
     : unit(unit), plan(plan) {
   addGroups(editability.getConstraints());
   nameTwins(editability);
@@ -39,7 +42,9 @@ void NewTypes::addGroups(const TextConstraints &constraints) {
 QualType NewTypes::get(const void *node) const {
   SiteId site = unit.sites.get(node);
   auto tied = typeOfTiedSite.find(site);
-  return tied != typeOfTiedSite.end() ? tied->second : getPlannedType(plan, site, unit.context);
+  return tied != typeOfTiedSite.end()
+             ? tied->second
+             : getPlannedType(plan, site, unit.context);
 }
 
 std::optional<Decision> NewTypes::getCheaperMath(const Expr *expression) const {
@@ -51,12 +56,15 @@ StringRef NewTypes::getTwinName(const FunctionDecl *function) const {
   return found == twinNames.end() ? "" : StringRef(found->second);
 }
 
-bool NewTypes::changes(const FunctionDecl *function, const Contents &contents) const {
+bool NewTypes::changes(const FunctionDecl *function,
+                       const Contents &contents) const {
   auto isRetyped = [&](const void *node) { return !get(node).isNull(); };
   return isRetyped(function) || llvm::any_of(contents.variables, isRetyped) ||
-         llvm::any_of(contents.expressions, [&](const Expr *expression) {
-           return isRetyped(expression) || getCheaperMath(expression);
-         }) ||
+         llvm::any_of(contents.expressions,
+                      [&](const Expr *expression) {
+                        return isRetyped(expression) ||
+                               getCheaperMath(expression);
+                      }) ||
          llvm::any_of(contents.references, [&](const Reference &reference) {
            return twinNames.contains(reference.target);
          });
@@ -65,14 +73,17 @@ bool NewTypes::changes(const FunctionDecl *function, const Contents &contents) c
 void NewTypes::nameTwins(const Editability &editability) {
   llvm::StringSet<> taken;
   auto isFree = [&](const std::string &name) {
-    return unit.context.Idents.find(name) == unit.context.Idents.end() && taken.insert(name).second;
+    return unit.context.Idents.find(name) == unit.context.Idents.end() &&
+           taken.insert(name).second;
   };
   // A function that only calls a twin needs one of its own.
   for (size_t before = SIZE_MAX; before != twinNames.size();) {
     before = twinNames.size();
     for (const auto &[function, status] : editability.getFunctions()) {
-      if (!status.isShared || !status.obstacle.empty() || twinNames.contains(function) ||
-          !changes(function, editability.getInventory().functions.find(function)->second))
+      if (!status.isShared || !status.obstacle.empty() ||
+          twinNames.contains(function) ||
+          !changes(function,
+                   editability.getInventory().functions.find(function)->second))
         continue;
       std::string base = (function->getName() + "_f32").str();
       std::string name = base;

@@ -10,7 +10,8 @@ namespace gpurw {
 /// A plan, read by declaration and expression. A null type means no change.
 class NewTypes {
 public:
-  NewTypes(const SourceUnit &unit, const Editability &editability, const Plan &plan);
+  NewTypes(const SourceUnit &unit, const Editability &editability,
+           const Plan &plan);
 
   /// The type that an operator or a call computes in, that a variable or each
   /// of its elements has, or that a function returns.
@@ -24,7 +25,8 @@ public:
 
 private:
   void addGroups(const TextConstraints &constraints);
-  bool changes(const clang::FunctionDecl *function, const Contents &contents) const;
+  bool changes(const clang::FunctionDecl *function,
+               const Contents &contents) const;
   void nameTwins(const Editability &editability);
 
   const SourceUnit &unit;

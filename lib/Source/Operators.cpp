@@ -11,7 +11,8 @@ QualType BodyRewriter::rewriteUnary(const UnaryOperator *op, QualType wish) {
   if (op->isIncrementDecrementOp())
     return rewrite(operand);
   // A change of sign is the same before and after rounding.
-  if (isDouble(op->getType()) && (op->getOpcode() == UO_Minus || op->getOpcode() == UO_Plus))
+  if (isDouble(op->getType()) &&
+      (op->getOpcode() == UO_Minus || op->getOpcode() == UO_Plus))
     return rewrite(operand, wish);
   if (op->getOpcode() == UO_LNot)
     rewrite(operand);
@@ -42,7 +43,8 @@ QualType BodyRewriter::rewriteBinary(const BinaryOperator *op, QualType wish) {
     rewrite(left);
     return rewrite(right, wish);
   }
-  if (!op->isLogicalOp() && left->getType()->isRealType() && right->getType()->isRealType())
+  if (!op->isLogicalOp() && left->getType()->isRealType() &&
+      right->getType()->isRealType())
     return rewriteArithmetic(op);
   // Truth values and pointer offsets only care for the value.
   for (const Expr *operand : {left, right}) {
@@ -60,11 +62,14 @@ QualType BodyRewriter::rewriteUpdate(const CompoundAssignOperator *op) {
   QualType wide = op->getComputationLHSType();
   QualType narrow = types.get(op);
   bool targetIsNarrowed = !isSame(target, op->getLHS()->getType());
-  if (target->isPointerType() || op->isShiftAssignOp() || isSame(target, wide)) {
+  if (target->isPointerType() || op->isShiftAssignOp() ||
+      isSame(target, wide)) {
     rewrite(right);
   } else if (!narrow.isNull() &&
-             (isSame(promote(target), narrow) || (narrow->isRealFloatingType() && target->isIntegerType()))) {
-    if (!isSame(narrowTo(right, narrow), narrow) && !isSame(promote(target), narrow))
+             (isSame(promote(target), narrow) ||
+              (narrow->isRealFloatingType() && target->isIntegerType()))) {
+    if (!isSame(narrowTo(right, narrow), narrow) &&
+        !isSame(promote(target), narrow))
       addCast(right, narrow);
   } else if (targetIsNarrowed) {
     makeExactly(right, wide);
@@ -78,6 +83,10 @@ QualType BodyRewriter::rewriteArithmetic(const BinaryOperator *op) {
   const Expr *left = op->getLHS();
   const Expr *right = op->getRHS();
   QualType narrow = types.get(op);
+  bool isFastDivision = types.getCheaperMath(op) &&
+                        (!narrow.isNull() || !isDouble(op->getType()));
+  if (isFastDivision)
+    loose.insert(getWritten(right));
   if (narrow.isNull()) {
     if (op->isShiftOp()) {
       restore(left);
@@ -94,7 +103,7 @@ QualType BodyRewriter::rewriteArithmetic(const BinaryOperator *op) {
     if (!isSame(narrowTo(right, narrow), narrow) && !isSame(leftType, narrow))
       addCast(isa<IntegerLiteral>(getWritten(right)) ? right : left, narrow);
   }
-  if (types.getCheaperMath(op) && (!narrow.isNull() || !isDouble(op->getType())))
+  if (isFastDivision)
     rewriteAsFastDivision(op);
   return narrow.isNull() || op->isComparisonOp() ? op->getType() : narrow;
 }
@@ -104,7 +113,19 @@ void BodyRewriter::rewriteAsFastDivision(const BinaryOperator *op) {
   Span before{file.getSpan(op->getLHS()->getSourceRange()).end, slash.begin};
   if (file.getText(before).trim(' ').empty())
     slash.begin = before.begin;
-  edits.replace(slash, file.getText().substr(slash.end).starts_with(" ") ? "," : ", ");
+  for (const Expr *operand : {op->getLHS(), op->getRHS()}) {
+    auto *group = dyn_cast<ParenExpr>(getWritten(operand));
+    auto *inner =
+        group ? dyn_cast<BinaryOperator>(getWritten(group->getSubExpr()))
+              : nullptr;
+    if (inner && !inner->isCommaOp() && file.isWritten(group->getLParen()) &&
+        !wrapped.contains(group)) {
+      edits.replace(file.getSpan(group->getLParen()), "");
+      edits.replace(file.getSpan(group->getRParen()), "");
+    }
+  }
+  edits.replace(slash,
+                file.getText().substr(slash.end).starts_with(" ") ? "," : ", ");
   edits.wrap(file.getSpan(op->getSourceRange()), "__fdividef(", ")");
 }
 

@@ -10,12 +10,14 @@ namespace {
 
 class FunctionRewriter {
 public:
-  FunctionRewriter(const ASTContext &context, const NewTypes &types, EditList &edits)
+  FunctionRewriter(const ASTContext &context, const NewTypes &types,
+                   EditList &edits)
       : context(context), file(context), types(types), edits(edits) {}
 
   void rewrite(const FunctionDecl *definition) {
     for (const FunctionDecl *declaration : definition->redecls()) {
-      if (!file.isWritten(declaration->getLocation()) && declaration != definition)
+      if (!file.isWritten(declaration->getLocation()) &&
+          declaration != definition)
         continue;
       size_t earlier = edits.size();
       rewriteSignature(declaration, definition);
@@ -27,13 +29,17 @@ public:
   }
 
 private:
-  void rewriteSignature(const FunctionDecl *declaration, const FunctionDecl *definition) {
+  void rewriteSignature(const FunctionDecl *declaration,
+                        const FunctionDecl *definition) {
     auto retype = [&](std::optional<Span> span, QualType type) {
       if (span && !type.isNull())
-        edits.replace(*span, type->isUnsignedIntegerType() ? "unsigned" : type.getAsString());
+        edits.replace(*span, type->isUnsignedIntegerType()
+                                 ? "unsigned"
+                                 : type.getAsString());
     };
     retype(file.findReturnTypeSpan(declaration), types.get(definition));
-    for (auto [written, defined] : llvm::zip(declaration->parameters(), definition->parameters()))
+    for (auto [written, defined] :
+         llvm::zip(declaration->parameters(), definition->parameters()))
       retype(file.findTypeSpan(written), types.get(defined));
   }
 
@@ -46,7 +52,8 @@ private:
   }
 
   /// Takes back the edits since `earlier`, and adds an edited copy instead.
-  void moveToTwin(const FunctionDecl *declaration, StringRef name, size_t earlier) {
+  void moveToTwin(const FunctionDecl *declaration, StringRef name,
+                  size_t earlier) {
     Span span = file.getExpandedSpan(declaration->getSourceRange());
     Span nameSpan = file.getSpan(declaration->getLocation());
     std::optional<Span> host = findAttribute<CUDAHostAttr>(declaration);
@@ -57,12 +64,17 @@ private:
 
     edits.replace(nameSpan, name.str());
     if (host && host == device)
-      edits.replace(*host, declaration->isStatic() ? "static __device__" : "__device__");
+      edits.replace(*host, declaration->isStatic() ? "static __device__"
+                                                   : "__device__");
     else if (host)
-      edits.replace({host->begin, host->end + file.getText().substr(host->end).starts_with(" ")}, "");
+      edits.replace(
+          {host->begin,
+           host->end + file.getText().substr(host->end).starts_with(" ")},
+          "");
     std::string twin = edits.takeText(earlier, file.getText(), span);
     // Another file's twin of the same name must not collide with this one.
-    if (!isa<CXXMethodDecl>(declaration) && declaration->getStorageClass() == SC_None)
+    if (!isa<CXXMethodDecl>(declaration) &&
+        declaration->getStorageClass() == SC_None)
       twin.insert(0, "static ");
     if (!declaration->doesThisDeclarationHaveABody())
       twin += ";";
@@ -73,15 +85,21 @@ private:
   void insertAfter(Span original, StringRef twin) {
     StringRef text = file.getText();
     std::string newline = text.contains("\r\n") ? "\r\n" : "\n";
-    StringRef indent = text.substr(text.rfind('\n', original.begin) + 1).take_while([](char c) {
-      return c == ' ' || c == '\t';
+    StringRef indent =
+        text.substr(text.rfind('\n', original.begin) + 1)
+            .take_while([](char c) { return c == ' ' || c == '\t'; });
+    StringRef rest = text.substr(original.end).take_until([](char c) {
+      return c == '\r' || c == '\n';
     });
-    StringRef rest = text.substr(original.end).take_until([](char c) { return c == '\r' || c == '\n'; });
     StringRef code = rest.ltrim(" \t;");
-    size_t skipped = code.empty() || code.starts_with("//") ? rest.size() : rest.size() - code.size();
+    size_t skipped = code.empty() || code.starts_with("//")
+                         ? rest.size()
+                         : rest.size() - code.size();
     auto at = static_cast<unsigned>(original.end + skipped);
     bool isLong = file.getText(original).contains('\n');
-    edits.replace({at, at}, (Twine(newline) + (isLong ? newline : "") + indent + twin).str());
+    edits.replace(
+        {at, at},
+        (Twine(newline) + (isLong ? newline : "") + indent + twin).str());
   }
 
   const ASTContext &context;
@@ -105,7 +123,8 @@ std::vector<Edit> SourceRewriter::rewrite(const Plan &plan) const {
   NewTypes types(unit, *editability, plan);
   EditList edits;
   for (const auto &[function, status] : editability->getFunctions())
-    if (status.obstacle.empty() && (!status.isShared || !types.getTwinName(function).empty()))
+    if (status.obstacle.empty() &&
+        (!status.isShared || !types.getTwinName(function).empty()))
       FunctionRewriter(unit.context, types, edits).rewrite(function);
   return edits.getSorted();
 }

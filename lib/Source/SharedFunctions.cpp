@@ -11,12 +11,15 @@ namespace gpurw {
 
 StringRef Editability::findObstacle(const FunctionDecl *function) const {
   const SourceManager &sources = unit.context.getSourceManager();
-  if (!sources.isWrittenInMainFile(sources.getExpansionLoc(function->getLocation())))
+  if (!sources.isWrittenInMainFile(
+          sources.getExpansionLoc(function->getLocation())))
     return "it is in another file";
   for (const DeclContext *scope = function; scope; scope = scope->getParent())
-    if (auto *outer = dyn_cast<FunctionDecl>(scope); outer && outer->getTemplateInstantiationPattern())
+    if (auto *outer = dyn_cast<FunctionDecl>(scope);
+        outer && outer->getTemplateInstantiationPattern())
       return "it is in a template";
-  if (function->isImplicit() || !file.isWritten(function->getBody()->getBeginLoc()))
+  if (function->isImplicit() ||
+      !file.isWritten(function->getBody()->getBeginLoc()))
     return "it is in a macro";
   if (function->isConstexpr() && !isLambdaCallOperator(function))
     return "it is in a constexpr function";
@@ -24,14 +27,16 @@ StringRef Editability::findObstacle(const FunctionDecl *function) const {
 }
 
 static bool isCallableFromHost(const FunctionDecl *function) {
-  return !function->hasAttr<CUDADeviceAttr>() || function->hasAttr<CUDAHostAttr>();
+  return !function->hasAttr<CUDADeviceAttr>() ||
+         function->hasAttr<CUDAHostAttr>();
 }
 
 void Editability::findSharedFunctions() {
   auto mayHaveUnseenCallers = [&](const FunctionDecl *function) {
     if (isLambdaCallOperator(function))
       return isCallableFromHost(function) &&
-             (unit.context.getLangOpts().CUDA || !inventory.argumentLambdas.contains(function));
+             (unit.context.getLangOpts().CUDA ||
+              !inventory.argumentLambdas.contains(function));
     // A library's templates can call a method without naming it.
     if (isCallableFromHost(function))
       return function->isExternallyVisible() || isa<CXXMethodDecl>(function);
@@ -41,12 +46,14 @@ void Editability::findSharedFunctions() {
 
   llvm::SetVector<const FunctionDecl *> outside;
   for (const auto &[function, contents] : inventory.functions)
-    if (!function || (functions.contains(function)
-                          ? !unit.kernels.contains(function) && mayHaveUnseenCallers(function)
-                          : !function->isTemplated()))
+    if (!function ||
+        (functions.contains(function) ? !unit.kernels.contains(function) &&
+                                            mayHaveUnseenCallers(function)
+                                      : !function->isTemplated()))
       outside.insert(function);
   for (size_t next = 0; next < outside.size(); ++next)
-    if (const auto *known = inventory.functions.find(outside[next]); known != inventory.functions.end())
+    if (const auto *known = inventory.functions.find(outside[next]);
+        known != inventory.functions.end())
       for (const Reference &reference : known->second.references)
         if (!unit.kernels.contains(reference.target))
           outside.insert(reference.target);
@@ -54,7 +61,8 @@ void Editability::findSharedFunctions() {
   for (auto &[function, status] : functions) {
     status.isShared = outside.contains(function);
     if (status.isShared && status.obstacle.empty() && !canHaveTwin(function))
-      status.obstacle = "host code may call it too, and it cannot be given a twin";
+      status.obstacle =
+          "host code may call it too, and it cannot be given a twin";
   }
 }
 
@@ -62,17 +70,21 @@ bool Editability::canHaveTwin(const FunctionDecl *function) const {
   auto *method = dyn_cast<CXXMethodDecl>(function);
   bool hasStatics = llvm::any_of(function->decls(), [](const Decl *local) {
     auto *variable = dyn_cast<VarDecl>(local);
-    return variable && variable->isStaticLocal() && !variable->getType().isConstQualified();
+    return variable && variable->isStaticLocal() &&
+           !variable->getType().isConstQualified();
   });
   return function->getIdentifier() && file.isWritten(function->getLocation()) &&
-         !function->getQualifier() && !function->getFriendObjectKind() && !hasStatics &&
-         !function->isFunctionTemplateSpecialization() && !(method && method->isVirtual());
+         !function->getQualifier() && !function->getFriendObjectKind() &&
+         !hasStatics && !function->isFunctionTemplateSpecialization() &&
+         !(method && method->isVirtual());
 }
 
-bool Editability::canEditCall(const FunctionDecl *caller, const Reference &reference) const {
+bool Editability::canEditCall(const FunctionDecl *caller,
+                              const Reference &reference) const {
   const auto *status = functions.find(caller);
-  return status != functions.end() && status->second.obstacle.empty() && reference.isInBody &&
-         reference.call && file.isWritten(reference.name->getExprLoc()) &&
+  return status != functions.end() && status->second.obstacle.empty() &&
+         reference.isInBody && reference.call &&
+         file.isWritten(reference.name->getExprLoc()) &&
          file.hasSpan(reference.call) &&
          llvm::all_of(reference.call->arguments(), [&](const Expr *argument) {
            return isa<CXXDefaultArgExpr>(argument) || file.hasSpan(argument);
@@ -80,28 +92,32 @@ bool Editability::canEditCall(const FunctionDecl *caller, const Reference &refer
 }
 
 bool Editability::canChangeSignature(const FunctionDecl *function) const {
-  if (unit.kernels.contains(function) || !function->getIdentifier() || function->isVariadic())
+  if (unit.kernels.contains(function) || !function->getIdentifier() ||
+      function->isVariadic())
     return false;
   if (functions.lookup(function).isShared)
     return true;
   auto *method = dyn_cast<CXXMethodDecl>(function);
   return !isOverloaded(function) && !(method && method->isVirtual()) &&
          !(function->isExternC() && function->isExternallyVisible()) &&
-         !isInSkippedText(function->getName(), {0, static_cast<unsigned>(file.getText().size())}) &&
-         llvm::all_of(function->redecls(), [&](const FunctionDecl *declaration) {
-           return file.isWritten(declaration->getLocation());
-         });
+         !isInSkippedText(function->getName(),
+                          {0, static_cast<unsigned>(file.getText().size())}) &&
+         llvm::all_of(function->redecls(),
+                      [&](const FunctionDecl *declaration) {
+                        return file.isWritten(declaration->getLocation());
+                      });
 }
 
 /// Whether this file declares the function before `reference`, as its twin's
 /// declaration then will be.
 static bool isDeclaredBefore(const Reference &reference, const MainFile &file) {
   return isa<CXXMethodDecl>(reference.target) ||
-         llvm::any_of(reference.target->redecls(), [&](const FunctionDecl *declaration) {
-           return file.isWritten(declaration->getLocation()) &&
-                  !declaration->isLocalExternDecl() &&
-                  declaration->getLocation() < reference.name->getExprLoc();
-         });
+         llvm::any_of(
+             reference.target->redecls(), [&](const FunctionDecl *declaration) {
+               return file.isWritten(declaration->getLocation()) &&
+                      !declaration->isLocalExternDecl() &&
+                      declaration->getLocation() < reference.name->getExprLoc();
+             });
 }
 
 void Editability::checkCalls() {
@@ -119,8 +135,10 @@ void Editability::checkCalls() {
         bool isEditable = canEditCall(caller, reference);
         if (!status.isShared) {
           status.keepsSignature |= !isEditable;
-        } else if (functions.contains(caller) && !(isEditable && isDeclaredBefore(reference, file))) {
-          status.obstacle = "host code may call it too, and a call cannot be sent to a twin";
+        } else if (functions.contains(caller) &&
+                   !(isEditable && isDeclaredBefore(reference, file))) {
+          status.obstacle =
+              "host code may call it too, and a call cannot be sent to a twin";
           changed = true;
         }
       }

@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Source/Sites.h"
 #include "UserCodeVisitor.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
 
@@ -9,10 +10,13 @@ using namespace clang;
 
 namespace gpurw {
 
-bool isDouble(QualType type) { return type->isSpecificBuiltinType(BuiltinType::Double); }
+bool isDouble(QualType type) {
+  return type->isSpecificBuiltinType(BuiltinType::Double);
+}
 
 bool isWideInteger(QualType type, const ASTContext &context) {
-  return type->isBuiltinType() && type->isIntegerType() && context.getTypeSize(type) == 64;
+  return type->isBuiltinType() && type->isIntegerType() &&
+         context.getTypeSize(type) == 64;
 }
 
 static bool isFloatOrDouble(QualType type) {
@@ -22,10 +26,12 @@ static bool isFloatOrDouble(QualType type) {
 /// The name of a function from a system header that `call` calls directly.
 static StringRef getLibraryName(const CallExpr *call) {
   const FunctionDecl *callee = call->getDirectCallee();
-  if (call->getStmtClass() != Stmt::CallExprClass || !callee || !callee->getIdentifier())
+  if (call->getStmtClass() != Stmt::CallExprClass || !callee ||
+      !callee->getIdentifier())
     return "";
   const SourceManager &sources = callee->getASTContext().getSourceManager();
-  bool isLibrary = callee->getBuiltinID() != 0 || sources.isInSystemHeader(callee->getLocation());
+  bool isLibrary = callee->getBuiltinID() != 0 ||
+                   sources.isInSystemHeader(callee->getLocation());
   const DeclContext *scope = callee->getDeclContext()->getRedeclContext();
   return isLibrary && (scope->isTranslationUnit() || scope->isStdNamespace())
              ? callee->getName()
@@ -44,19 +50,22 @@ const MathFunction *getMathFunction(const CallExpr *call) {
 }
 
 bool isDoubleShuffle(const CallExpr *call) {
-  return getLibraryName(call).starts_with("__shfl") && isDouble(call->getType());
+  return getLibraryName(call).starts_with("__shfl") &&
+         isDouble(call->getType());
 }
 
 class SiteFinder : public UserCodeVisitor {
 public:
-  SiteFinder(ASTContext &context, SiteTable &table) : UserCodeVisitor(context), table(table) {}
+  SiteFinder(ASTContext &context, SiteTable &table)
+      : UserCodeVisitor(context), table(table) {}
 
   bool VisitBinaryOperator(BinaryOperator *op) override {
     if (op->isInstantiationDependent() || op->getOpcode() == BO_Assign ||
         op->isCommaOp() || op->isLogicalOp() || op->isPtrMemOp())
       return true;
     auto *compound = dyn_cast<CompoundAssignOperator>(op);
-    QualType type = compound ? compound->getComputationLHSType() : op->getLHS()->getType();
+    QualType type =
+        compound ? compound->getComputationLHSType() : op->getLHS()->getType();
     bool divides = op->getOpcode() == BO_Div && isFloatOrDouble(type);
     if ((isWide(type) || divides) && op->getRHS()->getType()->isRealType())
       add(op, nullptr, op->getOperatorLoc());
@@ -65,21 +74,23 @@ public:
 
   bool VisitUnaryOperator(UnaryOperator *op) override {
     if (!op->isInstantiationDependent() &&
-        (op->isIncrementDecrementOp() ? isWide(op->getType())
-                                      : op->getOpcode() == UO_Minus && isDouble(op->getType())))
+        (op->isIncrementDecrementOp()
+             ? isWide(op->getType())
+             : op->getOpcode() == UO_Minus && isDouble(op->getType())))
       add(op, nullptr, op->getOperatorLoc());
     return true;
   }
 
   bool VisitCallExpr(CallExpr *call) override {
-    if (!call->isInstantiationDependent() && (getMathFunction(call) || isDoubleShuffle(call)))
+    if (!call->isInstantiationDependent() &&
+        (getMathFunction(call) || isDoubleShuffle(call)))
       add(call, nullptr, call->getBeginLoc());
     return true;
   }
 
   bool VisitVarDecl(VarDecl *variable) override {
-    if (variable->hasLocalStorage() && !variable->isImplicit() && !variable->isTemplated() &&
-        !variable->getType()->isDependentType() &&
+    if (variable->hasLocalStorage() && !variable->isImplicit() &&
+        !variable->isTemplated() && !variable->getType()->isDependentType() &&
         isWide(context.getBaseElementType(variable->getType())))
       add(nullptr, variable, variable->getLocation());
     return true;
@@ -87,20 +98,26 @@ public:
 
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
-        isDouble(function->getReturnType()))
+        !isLambdaCallOperator(function) && isDouble(function->getReturnType()))
       add(nullptr, function, function->getLocation());
     return true;
   }
 
 private:
-  bool isWide(QualType type) const { return isDouble(type) || isWideInteger(type, context); }
+  bool isWide(QualType type) const {
+    return isDouble(type) || isWideInteger(type, context);
+  }
 
   void add(Expr *expression, Decl *declaration, SourceLocation location) {
-    const void *node = expression ? static_cast<void *>(expression) : declaration;
+    const void *node =
+        expression ? static_cast<void *>(expression) : declaration;
     PresumedLoc position = context.getSourceManager().getPresumedLoc(location);
-    if (position.isValid() && table.ids.try_emplace(node, table.sites.size() + 1).second)
-      table.sites.push_back({expression, declaration,
-                             {position.getFilename(), position.getLine(), position.getColumn()}});
+    if (position.isValid() &&
+        table.ids.try_emplace(node, table.sites.size() + 1).second)
+      table.sites.push_back(
+          {expression,
+           declaration,
+           {position.getFilename(), position.getLine(), position.getColumn()}});
   }
 
   SiteTable &table;
@@ -111,7 +128,8 @@ void SiteTable::number(ASTContext &context) {
   for (auto [index, site] : llvm::enumerate(sites))
     if (isa_and_present<VarDecl>(site.declaration))
       site.declaration->addAttr(AnnotateAttr::CreateImplicit(
-          context, (siteAnnotationPrefix + Twine(index + 1)).str(), nullptr, 0));
+          context, (siteAnnotationPrefix + Twine(index + 1)).str(), nullptr,
+          0));
 }
 
 static void setCallee(CallExpr *call, Expr *callee) {
@@ -130,11 +148,12 @@ static SourceLocation moveOperator(Expr *expression, SourceLocation location) {
   return old;
 }
 
-void SiteTable::withSyntheticLocations(ASTContext &context,
-                                       llvm::function_ref<void()> generate) const {
+void SiteTable::withSyntheticLocations(
+    ASTContext &context, llvm::function_ref<void()> generate) const {
   SourceManager &sources = context.getSourceManager();
-  SourceLocation start = sources.getLocForStartOfFile(sources.createFileID(
-      llvm::MemoryBuffer::getMemBufferCopy(std::string(sites.size() + 1, '\n'), siteFileName)));
+  SourceLocation start = sources.getLocForStartOfFile(
+      sources.createFileID(llvm::MemoryBuffer::getMemBufferCopy(
+          std::string(sites.size() + 1, '\n'), siteFileName)));
 
   std::vector<SourceLocation> real(sites.size());
   for (auto [index, site] : llvm::enumerate(sites)) {

@@ -1,6 +1,7 @@
 //===- Statements.cpp - Retypes statements and variables ------------------===//
 
 #include "BodyRewriter.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -28,7 +29,8 @@ void BodyRewriter::rewriteStatement(const Stmt *statement) {
   } else {
     auto *choice = dyn_cast<SwitchStmt>(statement);
     for (const Stmt *child : statement->children()) {
-      if (child && (isa<AsmStmt>(statement) || (choice && child == choice->getCond())))
+      if (child &&
+          (isa<AsmStmt>(statement) || (choice && child == choice->getCond())))
         restore(cast<Expr>(child));
       else
         rewriteStatement(child);
@@ -39,7 +41,8 @@ void BodyRewriter::rewriteStatement(const Stmt *statement) {
 void BodyRewriter::rewriteVariable(const VarDecl *variable) {
   QualType narrow = types.get(variable);
   bool isDeduced = variable->getType()->getContainedAutoType();
-  if (std::optional<Span> type = file.findTypeSpan(variable); type && !narrow.isNull() && !isDeduced)
+  if (std::optional<Span> type = file.findTypeSpan(variable);
+      type && !narrow.isNull() && !isDeduced)
     edits.replace(*type, spell(narrow));
 
   const Expr *initializer = variable->getInit();
@@ -54,13 +57,15 @@ void BodyRewriter::rewriteVariable(const VarDecl *variable) {
     assign(initializer, variable->getType());
 }
 
-void BodyRewriter::rewriteInitializer(const Expr *initializer, QualType type, bool mustBeExact) {
+void BodyRewriter::rewriteInitializer(const Expr *initializer, QualType type,
+                                      bool mustBeExact) {
   auto *list = dyn_cast<InitListExpr>(getWritten(initializer));
   if (list) {
     // Braces forbid a conversion from an integer variable too.
     for (const Expr *element : list->inits())
       if (!isa<ImplicitValueInitExpr>(element))
-        rewriteInitializer(element, type, !isa<IntegerLiteral>(getWritten(element)));
+        rewriteInitializer(element, type,
+                           !isa<IntegerLiteral>(getWritten(element)));
   } else if (mustBeExact) {
     makeExactly(initializer, type);
   } else {
@@ -73,7 +78,8 @@ void BodyRewriter::rewriteReturn(const Expr *value) {
   QualType narrow = types.get(enclosing);
   if (!narrow.isNull())
     rewriteInitializer(value, narrow, /*mustBeExact=*/false);
-  else if (enclosing->getDeclaredReturnType()->getContainedAutoType() ||
+  else if (isLambdaCallOperator(enclosing) ||
+           enclosing->getDeclaredReturnType()->getContainedAutoType() ||
            !enclosing->getReturnType()->isRealType())
     restore(value);
   else

@@ -21,7 +21,8 @@ public:
 
   bool TraverseDecl(clang::Decl *declaration) override {
     if (!declaration || (declaration->getLocation().isValid() &&
-                         context.getSourceManager().isInSystemHeader(declaration->getLocation())))
+                         context.getSourceManager().isInSystemHeader(
+                             declaration->getLocation())))
       return true;
     return clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
   }

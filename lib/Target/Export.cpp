@@ -17,16 +17,19 @@ namespace gpurw {
 
 static void restoreAssembly(llvm::CallBase &call, DictionaryAttr table) {
   auto *text = cast<llvm::InlineAsm>(call.getCalledOperand());
-  auto traits = table.getAs<DenseI32ArrayAttr>(getInlineAsmKey(text->getAsmString(), text->getConstraintString()));
+  auto traits = table.getAs<DenseI32ArrayAttr>(
+      getInlineAsmKey(text->getAsmString(), text->getConstraintString()));
   if (!traits)
     return;
-  call.setCalledOperand(llvm::InlineAsm::get(text->getFunctionType(), text->getAsmString(),
-                                             text->getConstraintString(), /*hasSideEffects=*/traits[0],
-                                             text->isAlignStack(), text->getDialect()));
+  call.setCalledOperand(llvm::InlineAsm::get(
+      text->getFunctionType(), text->getAsmString(),
+      text->getConstraintString(), /*hasSideEffects=*/traits[0],
+      text->isAlignStack(), text->getDialect()));
   call.setDoesNotThrow();
   if (traits[1])
     call.setConvergent();
-  if (auto memory = llvm::MemoryEffects::createFromIntValue(traits[2]); memory != llvm::MemoryEffects::unknown())
+  if (auto memory = llvm::MemoryEffects::createFromIntValue(traits[2]);
+      memory != llvm::MemoryEffects::unknown())
     call.setMemoryEffects(memory);
 }
 
@@ -34,23 +37,29 @@ static void restoreLosses(ModuleOp from, llvm::Module &to) {
   if (auto layout = from->getAttrOfType<StringAttr>(dataLayoutAttribute))
     to.setDataLayout(layout.getValue());
   for (auto function : from.getOps<LLVM::LLVMFuncOp>())
-    if (auto parameters = function->getAttrOfType<DenseI32ArrayAttr>(gridConstantAttribute))
+    if (auto parameters =
+            function->getAttrOfType<DenseI32ArrayAttr>(gridConstantAttribute))
       for (int32_t index : parameters.asArrayRef())
         to.getFunction(function.getName())
-            ->addParamAttr(index, llvm::Attribute::get(to.getContext(), "nvvm.grid_constant"));
+            ->addParamAttr(index, llvm::Attribute::get(to.getContext(),
+                                                       "nvvm.grid_constant"));
   if (auto table = from->getAttrOfType<DictionaryAttr>(inlineAsmAttribute))
     for (llvm::Function &function : to)
       for (llvm::Instruction &instruction : llvm::instructions(function))
-        if (auto *call = dyn_cast<llvm::CallBase>(&instruction); call && call->isInlineAsm())
+        if (auto *call = dyn_cast<llvm::CallBase>(&instruction);
+            call && call->isInlineAsm())
           restoreAssembly(*call, table);
 }
 
-llvm::Expected<std::unique_ptr<llvm::Module>> exportModule(ModuleOp module, llvm::LLVMContext &context) {
+llvm::Expected<std::unique_ptr<llvm::Module>>
+exportModule(ModuleOp module, llvm::LLVMContext &context) {
   std::string problems;
   llvm::raw_string_ostream log(problems);
-  ScopedDiagnosticHandler handler(module.getContext(), [&](Diagnostic &problem) { log << problem << "\n"; });
-  std::unique_ptr<llvm::Module> exported =
-      translateModuleToLLVMIR(module, context, "kernels", /*disableVerification=*/true);
+  ScopedDiagnosticHandler handler(
+      module.getContext(),
+      [&](Diagnostic &problem) { log << problem << "\n"; });
+  std::unique_ptr<llvm::Module> exported = translateModuleToLLVMIR(
+      module, context, "kernels", /*disableVerification=*/true);
   if (exported)
     restoreLosses(module, *exported);
   if (!exported || llvm::verifyModule(*exported, &log))

@@ -15,13 +15,17 @@ namespace gpurw {
 /// Tells the runtime not to choose a GPU by itself.
 static constexpr StringLiteral lacksCudaSymbol = "gpurw_lacks_cuda_code";
 
-static GlobalVariable *addConstant(Module &module, Constant *value, const Twine &name) {
-  auto *global = new GlobalVariable(module, value->getType(), /*isConstant=*/true, GlobalValue::InternalLinkage, value, name);
+static GlobalVariable *addConstant(Module &module, Constant *value,
+                                   const Twine &name) {
+  auto *global =
+      new GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                         GlobalValue::InternalLinkage, value, name);
   global->setAlignment(Align(16));
   return global;
 }
 
-Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels, KernelCode code) {
+Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,
+                   KernelCode code) {
   if (NamedMDNode *flags = code.cpu->getModuleFlagsMetadata())
     flags->eraseFromParent();
   code.cpu->setDataLayout(host.getDataLayout());
@@ -32,9 +36,13 @@ Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels, KernelCode code)
   Type *byte = Type::getInt8Ty(context);
   Constant *fatbin = ConstantPointerNull::get(PointerType::getUnqual(context));
   if (code.fatbin.empty())
-    addConstant(host, ConstantInt::get(byte, 1), lacksCudaSymbol)->setLinkage(GlobalValue::WeakAnyLinkage);
+    addConstant(host, ConstantInt::get(byte, 1), lacksCudaSymbol)
+        ->setLinkage(GlobalValue::WeakAnyLinkage);
   else
-    fatbin = addConstant(host, ConstantDataArray::getString(context, code.fatbin, /*AddNull=*/false), "gpurw_fatbin");
+    fatbin = addConstant(
+        host,
+        ConstantDataArray::getString(context, code.fatbin, /*AddNull=*/false),
+        "gpurw_fatbin");
 
   DenseMap<Value *, Constant *> imageOfItem;
   for (const ArrayKernel &kernel : kernels) {
@@ -46,11 +54,15 @@ Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels, KernelCode code)
       fields.push_back(entry);
     }
     fields.push_back(fatbin);
-    fields.push_back(addConstant(host, ConstantDataArray::getString(context, kernel.name), kernel.name + "_name"));
+    fields.push_back(
+        addConstant(host, ConstantDataArray::getString(context, kernel.name),
+                    kernel.name + "_name"));
     fields.push_back(ConstantInt::get(byte, code.flushesSubnormals));
-    imageOfItem[host.getFunction(kernel.item)] = addConstant(host, ConstantStruct::getAnon(fields), kernel.name + "_image");
+    imageOfItem[host.getFunction(kernel.item)] = addConstant(
+        host, ConstantStruct::getAnon(fields), kernel.name + "_image");
   }
-  for (User *user : make_early_inc_range(host.getFunction(kernelImageFunction)->users())) {
+  for (User *user :
+       make_early_inc_range(host.getFunction(kernelImageFunction)->users())) {
     auto *request = cast<CallInst>(user);
     request->replaceAllUsesWith(imageOfItem.at(request->getArgOperand(0)));
     request->eraseFromParent();

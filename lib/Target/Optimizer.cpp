@@ -29,14 +29,17 @@ Optimizer::Optimizer(const Triple &triple, StringRef cpu, StringRef features) {
   TargetOptions options;
   options.MCOptions.AsmVerbose = true;
   // ptxas knows no directories in `.file`.
-  options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
+  options.MCOptions.MCUseDwarfDirectory =
+      MCTargetOptions::DisableDwarfDirectory;
   std::string unused;
   machine.reset(TargetRegistry::lookupTarget(triple, unused)
-                    ->createTargetMachine(triple, cpu, features, options, std::nullopt, std::nullopt,
+                    ->createTargetMachine(triple, cpu, features, options,
+                                          std::nullopt, std::nullopt,
                                           CodeGenOptLevel::Aggressive));
 }
 
-Error Optimizer::run(Module &module, StringRef pipeline, bool vectorizes) const {
+Error Optimizer::run(Module &module, StringRef pipeline,
+                     bool vectorizes) const {
   std::string problems;
   if (raw_string_ostream log(problems); verifyModule(module, &log))
     return internalError("broken IR ahead of '" + pipeline + "': " + problems);
@@ -61,18 +64,23 @@ Error Optimizer::run(Module &module, StringRef pipeline, bool vectorizes) const 
   return Error::success();
 }
 
-Error linkLibrary(Module &module, StringRef path, function_ref<void(Module &)> prepare) {
+Error linkLibrary(Module &module, StringRef path,
+                  function_ref<void(Module &)> prepare) {
   SMDiagnostic problem;
-  std::unique_ptr<Module> library = getLazyIRFileModule(path, problem, module.getContext());
+  std::unique_ptr<Module> library =
+      getLazyIRFileModule(path, problem, module.getContext());
   if (!library)
     return inputError("cannot read '" + path + "': " + problem.getMessage());
   library->setTargetTriple(module.getTargetTriple());
   library->setDataLayout(module.getDataLayout());
   prepare(*library);
   auto hide = [](Module &linked, const StringSet<> &added) {
-    internalizeModule(linked, [&](const GlobalValue &global) { return !added.contains(global.getName()); });
+    internalizeModule(linked, [&](const GlobalValue &global) {
+      return !added.contains(global.getName());
+    });
   };
-  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, hide))
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded,
+                          hide))
     return internalError("cannot link '" + path + "'");
   return Error::success();
 }
@@ -80,7 +88,9 @@ Error linkLibrary(Module &module, StringRef path, function_ref<void(Module &)> p
 Value *buildLoop(IRBuilderBase &builder, Value *begin, Value *end, Value *step,
                  function_ref<void(Value *)> body) {
   BasicBlock *before = builder.GetInsertBlock();
-  auto addBlock = [&] { return BasicBlock::Create(builder.getContext(), "", before->getParent()); };
+  auto addBlock = [&] {
+    return BasicBlock::Create(builder.getContext(), "", before->getParent());
+  };
   BasicBlock *header = addBlock();
   BasicBlock *inside = addBlock();
   BasicBlock *after = addBlock();
@@ -93,7 +103,8 @@ Value *buildLoop(IRBuilderBase &builder, Value *begin, Value *end, Value *step,
 
   builder.SetInsertPoint(inside);
   body(index);
-  index->addIncoming(builder.CreateNUWAdd(index, step), builder.GetInsertBlock());
+  index->addIncoming(builder.CreateNUWAdd(index, step),
+                     builder.GetInsertBlock());
   builder.CreateBr(header);
   builder.SetInsertPoint(after);
   return index;

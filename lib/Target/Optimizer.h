@@ -11,10 +11,12 @@ namespace gpurw {
 
 class Optimizer {
 public:
-  Optimizer(const llvm::Triple &triple, llvm::StringRef cpu, llvm::StringRef features);
+  Optimizer(const llvm::Triple &triple, llvm::StringRef cpu,
+            llvm::StringRef features);
 
   /// Runs a pipeline in the notation of LLVM's `opt`.
-  llvm::Error run(llvm::Module &module, llvm::StringRef pipeline, bool vectorizes) const;
+  llvm::Error run(llvm::Module &module, llvm::StringRef pipeline,
+                  bool vectorizes) const;
 
   llvm::TargetMachine &getMachine() const { return *machine; }
 
@@ -22,15 +24,16 @@ private:
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 
-/// Links in from the bitcode file `path` the functions that `module` calls, with
-/// internal linkage. `prepare` sees the library first.
+/// Links in from the bitcode file `path` the functions that `module` calls,
+/// with internal linkage. `prepare` sees the library first.
 llvm::Error linkLibrary(llvm::Module &module, llvm::StringRef path,
                         llvm::function_ref<void(llvm::Module &)> prepare);
 
 /// Builds `for (i = begin; i < end; i += step) body(i)`, and leaves `builder`
 /// after the loop. Returns the `i` that ended it.
-llvm::Value *buildLoop(llvm::IRBuilderBase &builder, llvm::Value *begin, llvm::Value *end,
-                       llvm::Value *step, llvm::function_ref<void(llvm::Value *)> body);
+llvm::Value *buildLoop(llvm::IRBuilderBase &builder, llvm::Value *begin,
+                       llvm::Value *end, llvm::Value *step,
+                       llvm::function_ref<void(llvm::Value *)> body);
 
 } // namespace gpurw
 

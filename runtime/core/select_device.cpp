@@ -13,12 +13,16 @@ namespace gpurw {
 
 static std::unique_ptr<device> make_requested_device() {
   const char *setting = std::getenv("GPU_REWRITE_DEVICE");
-  const std::string_view choice = setting != nullptr && *setting != '\0' ? setting : "auto";
-  if (choice == "cuda" || (choice == "auto" && &gpurw_lacks_cuda_code == nullptr && probe_cuda().is_usable))
+  const std::string_view choice =
+      setting != nullptr && *setting != '\0' ? setting : "auto";
+  if (choice == "cuda" ||
+      (choice == "auto" && &gpurw_lacks_cuda_code == nullptr &&
+       probe_cuda().is_usable))
     return make_cuda_device();
   if (choice == "cpu" || choice == "auto")
     return make_cpu_device();
-  throw error("gpurw: GPU_REWRITE_DEVICE is '" + std::string(choice) + "'; it takes auto, cuda or cpu");
+  throw error("gpurw: GPU_REWRITE_DEVICE is '" + std::string(choice) +
+              "'; it takes auto, cuda or cpu");
 }
 
 device &select_device() {

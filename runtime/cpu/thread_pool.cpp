@@ -12,8 +12,10 @@ namespace gpurw {
 static constexpr unsigned spins_before_sleep = 4096;
 
 /// Returns the value of `word` once it is no longer `old`.
-static std::uint32_t await_change(const std::atomic<std::uint32_t> &word, std::uint32_t old) {
-  for (unsigned spin = 0; spin < spins_before_sleep && word.load() == old; ++spin)
+static std::uint32_t await_change(const std::atomic<std::uint32_t> &word,
+                                  std::uint32_t old) {
+  for (unsigned spin = 0; spin < spins_before_sleep && word.load() == old;
+       ++spin)
     _mm_pause();
   word.wait(old);
   return word.load();
@@ -33,7 +35,8 @@ thread_pool::~thread_pool() {
 }
 
 void thread_pool::serve() {
-  for (std::uint32_t seen = await_change(round_, 0); !is_stopping_; seen = await_change(round_, seen)) {
+  for (std::uint32_t seen = await_change(round_, 0); !is_stopping_;
+       seen = await_change(round_, seen)) {
     take_pieces();
     if (--busy_ == 0)
       busy_.notify_one();
@@ -46,8 +49,10 @@ void thread_pool::take_pieces() {
   const std::size_t shares = 2 * (workers_.size() + 1);
   std::size_t begin = next_.load();
   while (begin < count_) {
-    const std::size_t share = std::max((count_ - begin) / shares, count_ / shares / 16);
-    const std::size_t end = std::min(count_, begin + ((share / granule + 1) * granule));
+    const std::size_t share =
+        std::max((count_ - begin) / shares, count_ / shares / 16);
+    const std::size_t end =
+        std::min(count_, begin + ((share / granule + 1) * granule));
     if (next_.compare_exchange_weak(begin, end)) {
       (*work_)(begin, end);
       begin = next_.load();

@@ -12,7 +12,8 @@
 namespace gpurw {
 namespace {
 
-/// The compiler bounds each kernel's registers so that a block of this size fits.
+/// The compiler bounds each kernel's registers so that a block of this size
+/// fits.
 constexpr std::size_t block_size = 256;
 /// Kernels stride over the grid, so a longer range needs no more blocks.
 constexpr std::size_t most_blocks = 0x7fffffff;
@@ -34,7 +35,9 @@ public:
     return memory;
   }
   /// An error here is sticky, or comes from a process that is exiting.
-  void release(void *memory) noexcept override { try_call(driver_.release, memory); }
+  void release(void *memory) noexcept override {
+    try_call(driver_.release, memory);
+  }
 
   void upload(void *to, const void *from, std::size_t bytes) override {
     call("copy to the GPU", driver_.upload, to, from, bytes);
@@ -46,21 +49,26 @@ public:
     call("copy on the GPU", driver_.copy, to, from, bytes);
   }
 
-  void launch(const kernel &code, const void *closure, std::size_t count) override {
+  void launch(const kernel &code, const void *closure,
+              std::size_t count) override {
     if (code.image == nullptr || code.image->cuda_module == nullptr)
-      throw error("gpurw: this kernel has no GPU code; build it with gpu-rewrite and a CUDA "
+      throw error("gpurw: this kernel has no GPU code; build it with "
+                  "gpu-rewrite and a CUDA "
                   "toolkit, or set GPU_REWRITE_DEVICE=cpu");
-    const auto blocks = static_cast<unsigned>(std::min(((count - 1) / block_size) + 1, most_blocks));
+    const auto blocks = static_cast<unsigned>(
+        std::min(((count - 1) / block_size) + 1, most_blocks));
     std::array<void *, 2> parameters{const_cast<void *>(closure), &count};
-    call("launch a kernel", driver_.launch, get_function(*code.image), blocks, 1U, 1U,
-         unsigned{block_size}, 1U, 1U, 0U, nullptr, parameters.data(), nullptr);
+    call("launch a kernel", driver_.launch, get_function(*code.image), blocks,
+         1U, 1U, unsigned{block_size}, 1U, 1U, 0U, nullptr, parameters.data(),
+         nullptr);
   }
 
   void synchronize() override { call("finish a kernel", driver_.synchronize); }
 
 private:
   /// The context is pushed and popped, since the caller may use CUDA too.
-  template <class Function, class... Arguments> int try_call(Function function, Arguments... arguments) const {
+  template <class Function, class... Arguments>
+  int try_call(Function function, Arguments... arguments) const {
     if (const int result = driver_.push_context(context_); result != 0)
       return result;
     const int result = function(arguments...);
@@ -70,7 +78,8 @@ private:
   }
 
   template <class Function, class... Arguments>
-  void call(const char *action, Function function, Arguments... arguments) const {
+  void call(const char *action, Function function,
+            Arguments... arguments) const {
     driver_.check(try_call(function, arguments...), action);
   }
 
@@ -78,11 +87,13 @@ private:
     const std::scoped_lock lock(loading_);
     void *&module = modules_[image.cuda_module];
     if (module == nullptr)
-      call("load the program's GPU code (is this card's architecture, or an older one, in --arch?)",
+      call("load the program's GPU code (is this card's architecture, or an "
+           "older one, in --arch?)",
            driver_.load_module, &module, image.cuda_module);
     void *&function = functions_[&image];
     if (function == nullptr)
-      call("find a kernel", driver_.get_function, &function, module, image.cuda_name);
+      call("find a kernel", driver_.get_function, &function, module,
+           image.cuda_name);
     return function;
   }
 
@@ -95,6 +106,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<device> make_cuda_device() { return std::make_unique<cuda_device>(); }
+std::unique_ptr<device> make_cuda_device() {
+  return std::make_unique<cuda_device>();
+}
 
 } // namespace gpurw

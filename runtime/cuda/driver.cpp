@@ -12,17 +12,20 @@ namespace gpurw {
 static void *find_symbol(void *library, const char *symbol) {
   void *address = dlsym(library, symbol);
   if (address == nullptr)
-    throw error(std::string("the NVIDIA driver lacks ") + symbol + "; update it");
+    throw error(std::string("the NVIDIA driver lacks ") + symbol +
+                "; update it");
   return address;
 }
 
 static cuda_driver load_driver() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)
-    throw error("no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)");
+    throw error(
+        "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)");
   cuda_driver driver;
 #define GPURW_LOAD(name, symbol, parameters)                                   \
-  driver.name = reinterpret_cast<decltype(driver.name)>(find_symbol(library, #symbol));
+  driver.name =                                                                \
+      reinterpret_cast<decltype(driver.name)>(find_symbol(library, #symbol));
   GPURW_CUDA_FUNCTIONS(GPURW_LOAD)
 #undef GPURW_LOAD
   driver.check(driver.init(0), "start");
@@ -39,8 +42,9 @@ void cuda_driver::check(int result, const char *action) const {
     return;
   const char *text = nullptr;
   get_error_string(result, &text);
-  throw error(std::string("CUDA could not ") + action + ": " + (text != nullptr ? text : "unknown error") +
-              " (error " + std::to_string(result) + ")");
+  throw error(std::string("CUDA could not ") + action + ": " +
+              (text != nullptr ? text : "unknown error") + " (error " +
+              std::to_string(result) + ")");
 }
 
 cuda_status probe_cuda() noexcept {
@@ -49,7 +53,8 @@ cuda_status probe_cuda() noexcept {
     int gpu = 0;
     std::array<char, 256> name{};
     driver.check(driver.get_device(&gpu, 0), "find a GPU");
-    driver.check(driver.get_device_name(name.data(), name.size(), gpu), "name the GPU");
+    driver.check(driver.get_device_name(name.data(), name.size(), gpu),
+                 "name the GPU");
     return {true, name.data()};
   } catch (const std::exception &problem) {
     return {false, problem.what()};

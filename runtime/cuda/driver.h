@@ -41,10 +41,11 @@ struct cuda_driver {
   /// Throws unless `result` is success. `action` completes "could not ...".
   void check(int result, const char *action) const;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-identifier-naming)
 #define GPURW_DECLARE(name, symbol, parameters) int(*name) parameters = nullptr;
   GPURW_CUDA_FUNCTIONS(GPURW_DECLARE)
 #undef GPURW_DECLARE
+  // NOLINTEND(bugprone-macro-parentheses,readability-identifier-naming)
 };
 
 } // namespace gpurw

@@ -9,11 +9,13 @@
 static constexpr std::optional<unsigned> stackSize = 512U << 20;
 
 int main(int argc, const char **argv) {
-  llvm::setBugReportMsg("gpu-rewrite crashed. Please report it with the command and its input files.\n");
+  llvm::setBugReportMsg("gpu-rewrite crashed. Please report it with the "
+                        "command and its input files.\n");
   llvm::InitLLVM init(argc, argv);
   int status = 0;
   llvm::thread(stackSize, [&] {
-    status = gpurw::runDriver(llvm::ArrayRef(argv, argc), llvm::outs(), llvm::errs());
+    status = gpurw::runDriver(llvm::ArrayRef(argv, argc), llvm::outs(),
+                              llvm::errs());
   }).join();
   return status;
 }

@@ -10,7 +10,8 @@ namespace gpurw {
 
 /// Carries out the command line `arguments`, which start with the program's
 /// name, and returns the exit status.
-int runDriver(llvm::ArrayRef<const char *> arguments, llvm::raw_ostream &out, llvm::raw_ostream &log);
+int runDriver(llvm::ArrayRef<const char *> arguments, llvm::raw_ostream &out,
+              llvm::raw_ostream &log);
 
 } // namespace gpurw
 

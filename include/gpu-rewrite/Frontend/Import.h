@@ -15,8 +15,8 @@ namespace gpurw {
 /// Imports `module`, marks the functions named `kernels`, and mends or records
 /// what MLIR's import would silently lose.
 llvm::Expected<mlir::OwningOpRef<mlir::ModuleOp>>
-importModule(std::unique_ptr<llvm::Module> module, llvm::ArrayRef<std::string> kernels,
-             mlir::MLIRContext &context);
+importModule(std::unique_ptr<llvm::Module> module,
+             llvm::ArrayRef<std::string> kernels, mlir::MLIRContext &context);
 
 } // namespace gpurw
 

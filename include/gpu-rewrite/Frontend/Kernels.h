@@ -14,6 +14,10 @@ namespace gpurw {
 /// The `__global__` functions of a device module.
 std::vector<llvm::Function *> findCudaKernels(llvm::Module &module);
 
+/// Gives all other functions of a device module internal linkage, as nvcc does,
+/// so that the wide originals of what kernels call are not shipped.
+void hideDeviceFunctions(llvm::Module &module);
+
 /// The functions of `module` that the array library would launch.
 std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
 
@@ -22,10 +26,11 @@ std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
 bool isNamed(const llvm::Function &function, llvm::StringRef name);
 
 /// `kernels` and the defined functions that they call, callees first.
-llvm::SetVector<llvm::Function *> findReachedFunctions(llvm::ArrayRef<llvm::Function *> kernels);
+llvm::SetVector<llvm::Function *>
+findReachedFunctions(llvm::ArrayRef<llvm::Function *> kernels);
 
-/// Copies host functions and all that they need into a module of their own, with
-/// complex arithmetic linked in and throws turned into faults.
+/// Copies host functions and all that they need into a module of their own,
+/// with complex arithmetic linked in and throws turned into faults.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 extractKernels(const llvm::Module &host, llvm::ArrayRef<std::string> kernels,
                const Installation &installation);
@@ -35,7 +40,8 @@ extractKernels(const llvm::Module &host, llvm::ArrayRef<std::string> kernels,
 void simplifyKernels(llvm::Module &module, llvm::ArrayRef<std::string> names);
 
 /// Refuses what an extracted, simplified kernel cannot do on a device.
-llvm::Error checkDeviceSupport(const llvm::Module &kernels, const SourceFacts &facts);
+llvm::Error checkDeviceSupport(const llvm::Module &kernels,
+                               const SourceFacts &facts);
 
 /// Removes what only served to carry sites.
 void removeSiteMarks(llvm::Module &module);

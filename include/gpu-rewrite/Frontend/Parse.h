@@ -36,11 +36,13 @@ struct ParsedFile {
   /// Has no kernels until someone fills them in.
   SourceUnit source;
   /// The definition of one of the module's functions, or null.
-  llvm::function_ref<const clang::Decl *(llvm::StringRef mangledName)> findDefinition;
+  llvm::function_ref<const clang::Decl *(llvm::StringRef mangledName)>
+      findDefinition;
 };
 
 /// Runs Clang's parser and code generator, with diagnostics going to `log`.
-llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log,
+llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
+                  llvm::raw_ostream &log,
                   llvm::function_ref<llvm::Error(ParsedFile &)> use);
 
 } // namespace gpurw

@@ -28,8 +28,12 @@ struct CudaToolkit {
   static llvm::Expected<CudaToolkit> find(llvm::StringRef requested,
                                           const Installation &installation);
 
-  std::string getTool(llvm::StringRef name) const { return (root + "/bin/" + name).str(); }
-  std::string getLibdevice() const { return root + "/nvvm/libdevice/libdevice.10.bc"; }
+  std::string getTool(llvm::StringRef name) const {
+    return (root + "/bin/" + name).str();
+  }
+  std::string getLibdevice() const {
+    return root + "/nvvm/libdevice/libdevice.10.bc";
+  }
   std::string getLibraryFolder() const;
 
   /// The newest version of PTX that both LLVM and this toolkit know for `arch`,

@@ -70,8 +70,8 @@ const MathFunction *findMathFunctionInSource(llvm::StringRef name);
 
 const MathFunction *findMathOperation(llvm::StringRef operationName);
 
-/// The libdevice name of a C math function that has no row, and that kernels may
-/// call all the same. Empty for any other name.
+/// The libdevice name of a C math function that has no row, and that kernels
+/// may call all the same. Empty for any other name.
 std::string getLibdeviceNameOfOther(llvm::StringRef name);
 
 /// Bounds on `function` over `arguments`.

@@ -18,7 +18,8 @@ void registerPasses();
 
 /// Raises `module`, clones its contexts and plans. The module still computes
 /// what it did.
-llvm::Expected<Plan> planModule(mlir::ModuleOp module, const PlanRequest &request);
+llvm::Expected<Plan> planModule(mlir::ModuleOp module,
+                                const PlanRequest &request);
 
 /// Narrows the module that `plan` was made for, leaving it raised.
 llvm::Error narrowModule(mlir::ModuleOp module, const Plan &plan);

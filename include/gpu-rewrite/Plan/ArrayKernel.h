@@ -8,7 +8,8 @@
 
 namespace gpurw {
 
-/// A function `void(const void *closure, size_t index)` that does one work-item.
+/// A function `void(const void *closure, size_t index)` that does one
+/// work-item.
 struct ArrayKernel {
   std::string item;
   /// What the compiled kernel is called.

@@ -27,7 +27,8 @@ inline constexpr llvm::StringLiteral shufflePrefix = "gpurw.shuffle.";
 
 /// The key of a piece of assembly in `inlineAsmAttribute`. Its value holds
 /// whether it is volatile, whether it is convergent, and its memory effects.
-inline std::string getInlineAsmKey(llvm::StringRef text, llvm::StringRef constraints) {
+inline std::string getInlineAsmKey(llvm::StringRef text,
+                                   llvm::StringRef constraints) {
   return constraints.str() + ":" + text.str();
 }
 

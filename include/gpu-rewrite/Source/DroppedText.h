@@ -15,14 +15,17 @@ public:
   /// Must outlive the lexing.
   void listenTo(clang::Preprocessor &preprocessor);
 
-  bool HandleComment(clang::Preprocessor &preprocessor, clang::SourceRange comment) override;
+  bool HandleComment(clang::Preprocessor &preprocessor,
+                     clang::SourceRange comment) override;
 
   /// The lines that `keep` comments cover. One that is on, or just above, the
   /// first line of a function or a simple statement covers all of it.
   std::vector<LineRange> getKeptLines(clang::ASTContext &context) const;
 
   /// The inactive ranges of the main file.
-  llvm::ArrayRef<clang::SourceRange> getSkippedRanges() const { return skipped; }
+  llvm::ArrayRef<clang::SourceRange> getSkippedRanges() const {
+    return skipped;
+  }
 
 private:
   /// A location on each line that a `keep` comment points at.

@@ -57,7 +57,8 @@ private:
 };
 
 /// Returns `span` of `source` with sorted `edits` applied.
-std::string applyEdits(llvm::StringRef source, llvm::ArrayRef<Edit> edits, Span span);
+std::string applyEdits(llvm::StringRef source, llvm::ArrayRef<Edit> edits,
+                       Span span);
 std::string applyEdits(llvm::StringRef source, llvm::ArrayRef<Edit> edits);
 
 /// Sorted `edits` as a unified diff that `git apply` accepts.

@@ -44,7 +44,9 @@ public:
   SiteId get(const void *node) const { return ids.lookup(node); }
 
   /// Where the user sees `site`: for a macro, at its use.
-  const SourcePosition &getPosition(SiteId site) const { return sites[site - 1].position; }
+  const SourcePosition &getPosition(SiteId site) const {
+    return sites[site - 1].position;
+  }
 
 private:
   friend class SiteFinder;

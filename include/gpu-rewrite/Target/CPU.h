@@ -21,8 +21,9 @@ struct CpuIsa {
 /// In the order of the runtime's `cpu_isa`.
 inline constexpr std::array<CpuIsa, 3> cpuIsas{{
     {"baseline", "", 1},
-    {"avx2", "+avx2,+fma,+bmi,+bmi2", 16},
-    {"avx512", "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512vl,+avx512dq,+avx512bw", 32},
+    {"avx2", "+avx2,+fma,+bmi,+bmi2", 32},
+    {"avx512", "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512vl,+avx512dq,+avx512bw",
+     64},
 }};
 
 /// The name of the function `(closure, begin, end)` for `kernel` and `isa`.
@@ -32,7 +33,8 @@ std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa);
 /// set. `vectorMath` is the bitcode of the inline math functions, or empty to
 /// call libm. Returns a reason for each kernel that could not be vectorised.
 llvm::Expected<std::vector<std::string>>
-addCpuEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels, llvm::StringRef vectorMath);
+addCpuEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
+              llvm::StringRef vectorMath);
 
 } // namespace gpurw
 

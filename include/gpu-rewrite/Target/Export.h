@@ -14,7 +14,8 @@ class Module;
 namespace gpurw {
 
 /// Translates a lowered module, and puts back what `importModule` recorded.
-llvm::Expected<std::unique_ptr<llvm::Module>> exportModule(mlir::ModuleOp module, llvm::LLVMContext &context);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+exportModule(mlir::ModuleOp module, llvm::LLVMContext &context);
 
 } // namespace gpurw
 

@@ -18,7 +18,8 @@ struct KernelCode {
 
 /// Answers each of the array library's requests in `host` with a
 /// `gpurw::kernel_image` that points to the kernel's code.
-llvm::Error embedKernels(llvm::Module &host, llvm::ArrayRef<ArrayKernel> kernels, KernelCode code);
+llvm::Error embedKernels(llvm::Module &host,
+                         llvm::ArrayRef<ArrayKernel> kernels, KernelCode code);
 
 } // namespace gpurw
 

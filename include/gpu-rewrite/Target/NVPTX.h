@@ -14,16 +14,20 @@ struct PtxTarget {
   std::string feature;
   std::string libdevice;
   bool flushesSubnormals = false;
+  /// Whether any product may fuse with a sum, as is CUDA's default.
+  bool fusesFreely = true;
 };
 
 /// Turns a module of work-item functions that were compiled for the host into a
 /// device module, with a kernel `(closure, count)` for each of them.
-void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels, const PtxTarget &target);
+void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
+                    const PtxTarget &target);
 
 /// Links libdevice and optimises. Refuses a call of a function without a body.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
 
-llvm::Expected<std::string> emitPtx(llvm::Module &module, const PtxTarget &target);
+llvm::Expected<std::string> emitPtx(llvm::Module &module,
+                                    const PtxTarget &target);
 
 } // namespace gpurw
 

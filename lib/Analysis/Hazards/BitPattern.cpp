@@ -16,13 +16,16 @@ static bool isRoundingConstant(std::optional<double> value) {
 void Hazards::findBitPatterns() {
   for (const Node &node : graph.getNodes()) {
     if (node.is(Bits) || (node.is(Memory) && node.object->isPunned))
-      keepSlice(&node, {Rule::BitPattern, "its bits or its exact rounding matter"});
+      keepSlice(&node,
+                {Rule::BitPattern, "its bits or its exact rounding matter"});
     if (node.is(Add, Subtract) && node.isDouble &&
         llvm::any_of(node.inputs, [&](const Node *input) {
           return isRoundingConstant(ranges.getValue(input));
         }))
-      keepSlice(&node, {Rule::BitPattern,
-                        "it is rounded by adding a constant that only works in double"});
+      keepSlice(
+          &node,
+          {Rule::BitPattern,
+           "it is rounded by adding a constant that only works in double"});
   }
 }
 

@@ -20,7 +20,8 @@ static constexpr double largeExponent = 9.9;
 static constexpr size_t maxSearchedNodes = 400;
 
 /// The nodes that `start` is computed from through those that pass `through`.
-static NodeSet collect(const Node *start, llvm::function_ref<bool(const Node *)> through) {
+static NodeSet collect(const Node *start,
+                       llvm::function_ref<bool(const Node *)> through) {
   NodeSet found;
   found.insert(start);
   for (size_t next = 0; next < found.size() && next < maxSearchedNodes; ++next)
@@ -46,7 +47,8 @@ static NodeSet getFactors(const Node *node, const FloatRanges &ranges) {
 static bool isFiniteDifference(const Node *difference, const Node *scale,
                                bool divides, const FloatRanges &ranges) {
   Magnitude size = ranges.getMagnitude(scale);
-  bool magnifies = !size.isNone() && (divides ? -size.hi : size.lo) >= largeExponent;
+  bool magnifies =
+      !size.isNone() && (divides ? -size.hi : size.lo) >= largeExponent;
   if (!magnifies && !divides)
     return false;
   NodeSet terms = collect(difference, [](const Node *node) {
@@ -82,7 +84,8 @@ static bool isFiniteDifference(const Node &node, const FloatRanges &ranges) {
     const Node *reciprocal = stripCopies(scale);
     if (isFiniteDifference(difference, scale, /*divides=*/false, ranges) ||
         (reciprocal->is(Divide) &&
-         isFiniteDifference(difference, reciprocal->inputs[1], /*divides=*/true, ranges)))
+         isFiniteDifference(difference, reciprocal->inputs[1], /*divides=*/true,
+                            ranges)))
       return true;
   }
   return false;
@@ -98,14 +101,16 @@ static bool isNudgedInteger(std::optional<double> value) {
 }
 
 /// If `node` adds two terms of very different sizes, the larger one.
-static const Node *getDrowningTerm(const Node *node, const FloatRanges &ranges) {
+static const Node *getDrowningTerm(const Node *node,
+                                   const FloatRanges &ranges) {
   node = stripCopies(node);
   if (!node->is(Add, Subtract))
     return nullptr;
   for (unsigned index : {0, 1}) {
     Magnitude large = ranges.getMagnitude(node->inputs[index]);
     Magnitude small = ranges.getMagnitude(node->inputs[1 - index]);
-    if (!large.isNone() && !small.isNone() && large.lo - small.hi >= largeExponent)
+    if (!large.isNone() && !small.isNone() &&
+        large.lo - small.hi >= largeExponent)
       return stripCopies(node->inputs[index]);
   }
   return nullptr;
@@ -117,19 +122,22 @@ static bool recoversSmallTerm(const Node &node, const FloatRanges &ranges) {
     const Node *large = getDrowningTerm(node.inputs[0], ranges);
     return large && ranges.getValue(large) == 1.0;
   }
-  return node.is(Subtract) && llvm::any_of(std::array{0, 1}, [&](unsigned index) {
+  return node.is(Subtract) &&
+         llvm::any_of(std::array{0, 1}, [&](unsigned index) {
            const Node *large = getDrowningTerm(node.inputs[index], ranges);
            const Node *other = stripCopies(node.inputs[1 - index]);
-           return large && (large == other || large == getDrowningTerm(other, ranges) ||
-                            (ranges.getValue(large) &&
-                             ranges.getValue(large) == ranges.getValue(other)));
+           return large &&
+                  (large == other || large == getDrowningTerm(other, ranges) ||
+                   (ranges.getValue(large) &&
+                    ranges.getValue(large) == ranges.getValue(other)));
          });
 }
 
 static bool tendsToOne(const Node *node, const FloatRanges &ranges) {
   double largest = abs(ranges.getBounds(node)).hi;
   return node->isMath(MathFamily::Exponential, MathFamily::Periodic,
-                      MathFamily::Saturating, MathFamily::Power, MathFamily::SquareRoot) ||
+                      MathFamily::Saturating, MathFamily::Power,
+                      MathFamily::SquareRoot) ||
          isNudgedInteger(ranges.getValue(node)) ||
          (node->is(Multiply, Divide) && largest <= 1 && largest > 0.999);
 }
@@ -138,29 +146,38 @@ void Hazards::findCancellation() {
   std::vector<bool> isMoment = spread(
       Towards::Users, [&](const Node *node) { return isSum[node->id]; },
       [](const Node *node) {
-        return node->is(Carrier, Multiply, Divide) || node->isMath(MathFamily::Power);
+        return node->is(Carrier, Multiply, Divide) ||
+               node->isMath(MathFamily::Power);
       });
   std::vector<bool> mayBeNearOne = spread(
-      Towards::Users, [&](const Node *node) { return tendsToOne(node, ranges); },
+      Towards::Users,
+      [&](const Node *node) { return tendsToOne(node, ranges); },
       [](const Node *node) {
-        return node->is(Carrier) || node->isMath(MathFamily::Minimum, MathFamily::Maximum);
+        return node->is(Carrier) ||
+               node->isMath(MathFamily::Minimum, MathFamily::Maximum);
       });
   std::vector<bool> isMagnified = spread(
       Towards::Inputs,
       [](const Node *node) {
-        return node->is(Divide) || node->isMath(MathFamily::Logarithm, MathFamily::SquareRoot,
-                                                MathFamily::InverseSquareRoot);
+        return node->is(Divide) ||
+               node->isMath(MathFamily::Logarithm, MathFamily::SquareRoot,
+                            MathFamily::InverseSquareRoot);
       },
-      [](const Node *node) { return node->is(Carrier, Multiply, Subtract, Negate); });
+      [](const Node *node) {
+        return node->is(Carrier, Multiply, Subtract, Negate);
+      });
 
   auto findForm = [&](const Node &node) -> llvm::StringRef {
     const Node *a = node.inputs.front();
     const Node *b = node.inputs.back();
     if (isFiniteDifference(node, ranges))
       return "it is part of a finite difference with a small step";
-    if (node.is(Subtract) && isMoment[a->id] && isMoment[b->id] && !isSum[node.id] &&
-        (stripCopies(a)->is(Multiply, Divide, Math) || stripCopies(b)->is(Multiply, Divide, Math)))
-      return "it is part of a difference of totals, such as a one-pass variance";
+    if (node.is(Subtract) && isMoment[a->id] && isMoment[b->id] &&
+        !isSum[node.id] &&
+        (stripCopies(a)->is(Multiply, Divide, Math) ||
+         stripCopies(b)->is(Multiply, Divide, Math)))
+      return "it is part of a difference of totals, such as a one-pass "
+             "variance";
     if (node.is(Subtract) && isMagnified[node.id] &&
         ((ranges.getValue(a) == 1.0 && mayBeNearOne[b->id]) ||
          (ranges.getValue(b) == 1.0 && mayBeNearOne[a->id])))
@@ -169,7 +186,8 @@ void Hazards::findCancellation() {
       return "a small term is added to a large one and then recovered";
     if (node.isMath(MathFamily::Periodic, MathFamily::Power) &&
         ranges.getMagnitude(b).hi >= largeExponent)
-      return "a large angle or exponent magnifies the rounding of the arguments";
+      return "a large angle or exponent magnifies the rounding of the "
+             "arguments";
     return "";
   };
   for (const Node &node : graph.getNodes()) {
@@ -180,8 +198,8 @@ void Hazards::findCancellation() {
     for (const Node *input : node.inputs) {
       if (!isNudgedInteger(ranges.getValue(input)))
         continue;
-      Hold hold{Rule::Cancellation,
-                "its constant differs from a whole number by less than float can tell"};
+      Hold hold{Rule::Cancellation, "its constant differs from a whole number "
+                                    "by less than float can tell"};
       keep(&node, hold);
       keepSlice(input, hold);
     }

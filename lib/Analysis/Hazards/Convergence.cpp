@@ -25,16 +25,19 @@ static bool testsEquality(Operation *compare) {
 
 static bool testsForNaN(Operation *compare) {
   using enum arith::CmpFPredicate;
-  return llvm::is_contained({ORD, UNO}, cast<arith::CmpFOp>(compare).getPredicate());
+  return llvm::is_contained({ORD, UNO},
+                            cast<arith::CmpFOp>(compare).getPredicate());
 }
 
 void Hazards::findConvergence() {
   ExitTests exits(program);
   auto always = [](const Node *) { return true; };
   std::vector<bool> followsSum = spread(
-      Towards::Users, [&](const Node *node) { return isSum[node->id]; }, always);
+      Towards::Users, [&](const Node *node) { return isSum[node->id]; },
+      always);
   std::vector<bool> followsDifference = spread(
-      Towards::Users, [](const Node *node) { return node->is(Subtract); }, always);
+      Towards::Users, [](const Node *node) { return node->is(Subtract); },
+      always);
   std::vector<bool> isResidual = spread(
       Towards::Users,
       [](const Node *node) {
@@ -42,7 +45,8 @@ void Hazards::findConvergence() {
                stripCopies(node->inputs[0])->is(Subtract);
       },
       [](const Node *node) {
-        return node->isCopy() || node->is(Divide) || node->isMath(MathFamily::Maximum);
+        return node->isCopy() || node->is(Divide) ||
+               node->isMath(MathFamily::Maximum);
       });
 
   for (const Node &node : graph.getNodes()) {
@@ -50,7 +54,8 @@ void Hazards::findConvergence() {
       continue;
     const Node *subject = node.inputs[0];
     const Node *limit = node.inputs[1];
-    if (ranges.getValue(subject) || (isResidual[limit->id] && !ranges.getValue(limit)))
+    if (ranges.getValue(subject) ||
+        (isResidual[limit->id] && !ranges.getValue(limit)))
       std::swap(subject, limit);
     std::optional<double> threshold = ranges.getValue(limit);
     // Infinity and NaN are the same in float.
@@ -68,8 +73,9 @@ void Hazards::findConvergence() {
                         "happen at another step or never"});
     else if ((isFine && followsDifference[subject->id]) ||
              (isResidual[subject->id] && !isCoarse && !comparesSizes))
-      keepSlice(&node, {Rule::Convergence,
-                        "it is tested against a tolerance that float may not reach"});
+      keepSlice(&node,
+                {Rule::Convergence,
+                 "it is tested against a tolerance that float may not reach"});
     else if (testsEquality(node.op) && threshold != 0.0 &&
              stripCopies(subject) != stripCopies(limit))
       keepSlice(&node, {Rule::Convergence, "it is tested for equality"});

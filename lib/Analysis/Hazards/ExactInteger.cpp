@@ -26,11 +26,13 @@ void Hazards::findExactIntegers() {
                         "changes the result by a whole step"});
 
     if (node.is(Subtract, Compare) && llvm::all_of(node.inputs, isInteger))
-      keepSlice(&node, {Rule::ExactInteger, "it tells apart integers that may pass 2^24"});
+      keepSlice(&node, {Rule::ExactInteger,
+                        "it tells apart integers that may pass 2^24"});
 
     // A wide integer scaled into [0, 1) would round up to 1 in float.
     if (node.is(Multiply, Divide) && llvm::any_of(node.inputs, isInteger) &&
-        ranges.getBounds(&node).isWithin(-1, 1) && ranges.getBounds(&node).hi > 0.999)
+        ranges.getBounds(&node).isWithin(-1, 1) &&
+        ranges.getBounds(&node).hi > 0.999)
       keepSlice(&node, {Rule::ExactInteger,
                         "it makes a uniform number that must stay below 1"});
   }

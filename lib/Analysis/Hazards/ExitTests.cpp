@@ -8,7 +8,8 @@ namespace gpurw {
 
 /// Follows address arithmetic back to the pointer that it starts from.
 static Value getBase(Value pointer) {
-  while (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(pointer.getDefiningOp()))
+  while (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(
+      pointer.getDefiningOp()))
     pointer = pointer.getDefiningOp()->getOperand(0);
   return pointer;
 }
@@ -23,17 +24,19 @@ static bool mayBeSameFlag(LLVM::LoadOp load, LLVM::StoreOp store) {
   if (globalA && globalB)
     return globalA.getGlobalName() == globalB.getGlobalName();
   // A local flag may be set through a reference parameter.
-  return a == b || (a.getDefiningOp<LLVM::AllocaOp>() && isa<BlockArgument>(b) &&
-                    load->getParentOp() != store->getParentOp());
+  return a == b ||
+         (a.getDefiningOp<LLVM::AllocaOp>() && isa<BlockArgument>(b) &&
+          load->getParentOp() != store->getParentOp());
 }
 
 ExitTests::ExitTests(const Program &program) : program(program) {
   // Callers come first, so a function called from a later one may recur.
   DenseSet<Operation *> earlier;
   for (Program::Function function : program.getFunctions()) {
-    bool mayRecur = llvm::any_of(program.getCalls(function), [&](LLVM::CallOp call) {
-      return !earlier.contains(call->getParentOp());
-    });
+    bool mayRecur =
+        llvm::any_of(program.getCalls(function), [&](LLVM::CallOp call) {
+          return !earlier.contains(call->getParentOp());
+        });
     earlier.insert(function);
     for (Block *block : program.getBlocks(function)) {
       CFGLoop *loop = program.getLoop(block);

@@ -38,7 +38,12 @@ void Hazards::keepSlice(const Node *node, Hold hold) {
       continue;
     slicedBy[next->id] |= bit(hold.rule);
     keep(next, hold);
-    llvm::append_range(work, next->inputs);
+    // What others can store as a float was never promised more than that. Only
+    // a loop's end may hang on how its own earlier results were computed.
+    bool isFloatBuffer =
+        next->is(NodeKind::Memory) && next->isFloat && !next->object->isPrivate;
+    if (!isFloatBuffer || hold.rule == Rule::Convergence)
+      llvm::append_range(work, next->inputs);
   }
 }
 
@@ -54,7 +59,8 @@ std::vector<bool> Hazards::spread(Towards direction, NodeTest seeds,
   }
   while (!work.empty()) {
     const Node *node = work.pop_back_val();
-    for (const Node *next : direction == Towards::Users ? node->users : node->inputs) {
+    for (const Node *next :
+         direction == Towards::Users ? node->users : node->inputs) {
       if (!reached[next->id] && through(next)) {
         reached[next->id] = true;
         work.push_back(next);
@@ -68,7 +74,8 @@ void Hazards::findKeepComments(const SourceFacts &facts) {
   // A call on a kept line keeps its callee, as it would if it were inlined.
   llvm::DenseSet<mlir::Operation *> keptFunctions;
   auto isKept = [&](mlir::Location location, mlir::Block *block) {
-    return keptFunctions.contains(block->getParentOp()) || isOnKeptLine(location, facts);
+    return keptFunctions.contains(block->getParentOp()) ||
+           isOnKeptLine(location, facts);
   };
   for (bool grew = !facts.keptLines.empty(); grew;) {
     grew = false;
@@ -86,8 +93,9 @@ void Hazards::findKeepComments(const SourceFacts &facts) {
 void Hazards::findOpaqueUses() {
   for (const Node &node : graph.getNodes())
     if (node.is(NodeKind::Opaque))
-      keepSlice(&node, {Rule::OpaqueUse,
-                        "it feeds a function whose need for precision is unknown"});
+      keepSlice(&node,
+                {Rule::OpaqueUse,
+                 "it feeds a function whose need for precision is unknown"});
 }
 
 } // namespace gpurw

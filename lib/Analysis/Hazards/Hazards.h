@@ -22,7 +22,9 @@ public:
           const PlanRequest &request);
 
   /// The first rule that claimed `node`, if any did.
-  std::optional<Hold> getHold(const Node *node) const { return holds[node->id]; }
+  std::optional<Hold> getHold(const Node *node) const {
+    return holds[node->id];
+  }
   bool isHeldBy(const Node *node, Rule rule) const {
     return heldBy[node->id] & bit(rule);
   }
@@ -48,7 +50,8 @@ private:
   void keepSlice(const Node *node, Hold hold);
 
   /// Marks `seeds`, and what they reach through nodes that pass `through`.
-  std::vector<bool> spread(Towards direction, NodeTest seeds, NodeTest through) const;
+  std::vector<bool> spread(Towards direction, NodeTest seeds,
+                           NodeTest through) const;
 
   const Program &program;
   const FlowGraph &graph;

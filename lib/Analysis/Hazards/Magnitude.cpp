@@ -7,7 +7,8 @@ namespace gpurw {
 using enum NodeKind;
 
 /// Whether an exponential may overflow or underflow in float, for all we know.
-static bool isUnboundedExponential(const Node *node, const FloatRanges &ranges) {
+static bool isUnboundedExponential(const Node *node,
+                                   const FloatRanges &ranges) {
   return node->isDouble && node->isMath(MathFamily::Exponential) &&
          !ranges.getBounds(node->inputs[0]).isWithin(-37, 37);
 }
@@ -34,13 +35,13 @@ void Hazards::findMagnitudes() {
   auto isSeed = [&](const Node *node) {
     return isLongProduct[node->id] || isUnboundedExponential(node, ranges);
   };
-  auto isBoundedRatio = [&](const Node *node) {
-    return node->is(Divide) && abs(ranges.getBounds(node)).hi < 0x1p20;
+  auto isBounded = [&](const Node *node) {
+    return abs(ranges.getBounds(node)).isWithin(0x1p-60, 0x1p60);
   };
-  std::vector<bool> isWild = spread(Towards::Users, isSeed, [&](const Node *node) {
-    return passesOnSize(node) &&
-           !(isBoundedRatio(node) && abs(ranges.getBounds(node)).lo > 0);
-  });
+  std::vector<bool> isWild =
+      spread(Towards::Users, isSeed, [&](const Node *node) {
+        return passesOnSize(node) && !isBounded(node);
+      });
   auto bringsBack = [&](const Node *node) -> bool {
     if (node->isMath(MathFamily::Logarithm, MathFamily::InverseSquareRoot,
                      MathFamily::Power))
@@ -51,13 +52,15 @@ void Hazards::findMagnitudes() {
     return isWild[node->inputs[0]->id] ||
            abs(ranges.getBounds(node->inputs[1])).lo < 0x1p-20;
   };
-  std::vector<bool> isOnTheWay = spread(
-      Towards::Inputs, bringsBack, [&](const Node *node) { return isWild[node->id]; });
+  std::vector<bool> isOnTheWay =
+      spread(Towards::Inputs, bringsBack,
+             [&](const Node *node) { return isWild[node->id]; });
   for (const Node &node : graph.getNodes())
     if (isOnTheWay[node.id])
-      keep(&node, {Rule::Magnitude,
-                   "an exponential or a long product feeds a logarithm, a power "
-                   "or a divisor, and may pass the range of float on the way"});
+      keep(&node,
+           {Rule::Magnitude,
+            "an exponential or a long product feeds a logarithm, a power "
+            "or a divisor, and may pass the range of float on the way"});
 }
 
 } // namespace gpurw

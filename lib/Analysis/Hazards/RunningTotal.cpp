@@ -2,12 +2,14 @@
 //
 // A total is a cycle in the flow graph that passes only through additions, or
 // only through multiplications: then nothing damps the rounding error of each
-// step. The cycle may run through a loop, a recursion or memory.
+// step. A sum that is scaled by a factor near one is no better. The cycle may
+// run through a loop, a recursion or memory.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Hazards.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace gpurw {
 namespace {
@@ -35,41 +37,68 @@ using enum NodeKind;
 /// A float sum of this many terms loses under 4e-6 even at worst.
 static constexpr uint64_t shortTotalLength = 66;
 
-/// The inputs whose error reaches the result of `node` at full weight.
-static llvm::ArrayRef<const Node *> getCarriedInputs(const Node &node, bool isProduct) {
-  llvm::ArrayRef<const Node *> inputs = node.inputs;
-  if (node.is(Carrier, Memory, Negate) ||
-      (isProduct ? node.is(Multiply) : node.is(Add, Subtract)))
-    return inputs;
-  if (isProduct && node.is(Divide))
-    return inputs.take_front();
-  if (!isProduct && node.isMath(MathFamily::MultiplyAdd))
-    return inputs.take_back();
-  return {};
+/// A factor up to this size soon wears away the error of earlier steps.
+static constexpr double largestDampingFactor = 0.99;
+
+using Cycle = std::vector<const Node *>;
+/// Whether the error of a node's input reaches its result at full weight.
+using Carries = llvm::function_ref<bool(const Node &, unsigned input)>;
+
+static bool carriesSum(const Node &node, unsigned input) {
+  return node.is(Carrier, Memory, Negate, Add, Subtract) ||
+         (node.isMath(MathFamily::MultiplyAdd) && input == 2);
 }
 
-static std::vector<std::vector<const Node *>> findCycles(const FlowGraph &graph,
-                                                         bool isProduct) {
+static bool carriesProduct(const Node &node, unsigned input) {
+  return node.is(Carrier, Memory, Negate, Multiply) ||
+         (node.is(Divide) && input == 0);
+}
+
+/// The strongly connected parts of the graph that have arithmetic in them.
+static std::vector<Cycle> findCycles(const FlowGraph &graph, Carries carries) {
   std::vector<Link> links(graph.size());
   Link root;
   for (const Node &node : graph.getNodes()) {
     links[node.id].node = &node;
     root.next.push_back(&links[node.id]);
-    for (const Node *input : getCarriedInputs(node, isProduct))
-      links[node.id].next.push_back(&links[input->id]);
+    for (auto [index, input] : llvm::enumerate(node.inputs))
+      if (carries(node, index))
+        links[node.id].next.push_back(&links[input->id]);
   }
-  std::vector<std::vector<const Node *>> cycles;
+  std::vector<Cycle> cycles;
   for (auto component = llvm::scc_iterator<Link *, LinkTraits>::begin(&root);
        !component.isAtEnd(); ++component) {
     if (!component.hasCycle() || llvm::none_of(*component, [](Link *link) {
           return link->node->isOperation() && !link->node->is(Negate);
         }))
       continue;
-    std::vector<const Node *> &cycle = cycles.emplace_back();
+    Cycle &cycle = cycles.emplace_back();
     for (Link *link : *component)
       cycle.push_back(link->node);
   }
   return cycles;
+}
+
+/// Finds recurrences such as s = s * k + x, where k may be 1 or near it.
+static std::vector<Cycle> findScaledSums(const FlowGraph &graph,
+                                         const FloatRanges &ranges) {
+  std::vector<const Node *> feedbackOf(graph.size());
+  for (const Cycle &cycle :
+       findCycles(graph, [](const Node &, unsigned) { return true; }))
+    for (const Node *node : cycle)
+      feedbackOf[node->id] = cycle.front();
+  return findCycles(graph, [&](const Node &node, unsigned input) {
+    if (carriesSum(node, input))
+      return true;
+    if (!carriesProduct(node, input) && !node.isMath(MathFamily::MultiplyAdd))
+      return false;
+    // Where the factor depends on the total too, as in z = z * z + c, it is
+    // none.
+    const Node *factor = node.inputs[1 - input];
+    Interval size = abs(ranges.getBounds(factor));
+    return feedbackOf[factor->id] != feedbackOf[node.id] &&
+           (node.is(Divide) ? 1 / size.lo : size.hi) > largestDampingFactor;
+  });
 }
 
 static bool isShort(llvm::ArrayRef<const Node *> cycle, const Program &program,
@@ -89,26 +118,55 @@ static bool isShort(llvm::ArrayRef<const Node *> cycle, const Program &program,
   return !headers.empty();
 }
 
-void Hazards::findRunningTotals() {
-  for (bool isProduct : {false, true}) {
-    Hold hold{Rule::RunningTotal,
-              isProduct ? "it is a running product, whose error and size grow "
-                          "with every factor"
-                        : "it is a running sum, whose error grows with every term"};
-    for (const std::vector<const Node *> &cycle : findCycles(graph, isProduct)) {
-      bool isLong = !isShort(cycle, program, integers);
-      bool isInMemory =
-          llvm::any_of(cycle, [](const Node *node) { return node->is(Memory); });
-      for (const Node *node : cycle) {
-        if (isLong)
-          keep(node, hold);
-        if (!isProduct)
-          isSum[node->id] = true;
-        else if (isLong && !isInMemory && node->isDouble)
-          isLongProduct[node->id] = true;
-      }
+/// Whether `sum` itself is the next value of a variable that `cycle` carries.
+static bool isNextState(const Node *sum, const Cycle &cycle) {
+  llvm::SmallSetVector<const Node *, 8> copies;
+  copies.insert(sum);
+  for (size_t next = 0; next < copies.size(); ++next) {
+    for (const Node *user : copies[next]->users) {
+      if ((user->isLoopCarried || user->is(Memory)) &&
+          llvm::is_contained(cycle, user))
+        return true;
+      if (user->is(Carrier))
+        copies.insert(user);
     }
   }
+  return false;
+}
+
+void Hazards::findRunningTotals() {
+  auto keepIfLong = [&](const Cycle &cycle, llvm::StringRef reason) {
+    if (isShort(cycle, program, integers))
+      return false;
+    for (const Node *node : cycle)
+      keep(node, {Rule::RunningTotal, reason});
+    return true;
+  };
+  for (const Cycle &cycle : findCycles(graph, carriesSum)) {
+    keepIfLong(cycle, "it is a running sum, whose error grows with every term");
+    for (const Node *node : cycle)
+      isSum[node->id] = true;
+  }
+  for (const Cycle &cycle : findCycles(graph, carriesProduct))
+    if (keepIfLong(cycle, "it is a running product, whose error and size grow "
+                          "with every factor") &&
+        llvm::none_of(cycle, [](const Node *node) { return node->is(Memory); }))
+      for (const Node *node : cycle)
+        isLongProduct[node->id] = node->isDouble;
+  // In x += dt * (y - x) the way through the product is the increment, which
+  // may narrow. So a scaled sum counts only where the state is not a plain one
+  // alone.
+  for (const Cycle &cycle : findScaledSums(graph, ranges))
+    if (llvm::none_of(cycle,
+                      [&](const Node *node) {
+                        return isSum[node->id] && node->isOperation();
+                      }) ||
+        llvm::any_of(cycle, [&](const Node *node) {
+          return node->is(Add, Subtract) && !isSum[node->id] &&
+                 isNextState(node, cycle);
+        }))
+      keepIfLong(cycle, "it is a running sum that is rescaled, but not damped, "
+                        "at every step");
 }
 
 } // namespace gpurw

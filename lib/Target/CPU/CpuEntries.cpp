@@ -38,30 +38,37 @@ static std::string getFloatFunctionName(const CallInst &call) {
   if (!callee || !callee->isDeclaration() || !call.getType()->isFloatTy())
     return "";
   StringRef name = callee->getName();
-  return name.consume_front("llvm.") && name.consume_back(".f32") ? (name + "f").str() : name.str();
+  return name.consume_front("llvm.") && name.consume_back(".f32")
+             ? (name + "f").str()
+             : name.str();
 }
 
-static Error inlineVectorMath(Module &module, ArrayRef<Function *> items, StringRef path) {
+static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
+                              StringRef path) {
   return linkLibrary(module, path, [&](Module &library) {
     for (Function &function : library)
       if (!function.isDeclaration())
         function.addFnAttr(Attribute::AlwaysInline);
     for (Function *item : items) {
-      for (Instruction &instruction : make_early_inc_range(instructions(item))) {
+      for (Instruction &instruction :
+           make_early_inc_range(instructions(item))) {
         auto *call = dyn_cast<CallInst>(&instruction);
-        std::string name = call ? (vectorMathPrefix + getFloatFunctionName(*call)).str() : "";
+        std::string name =
+            call ? (vectorMathPrefix + getFloatFunctionName(*call)).str() : "";
         if (!call || !library.getFunction(name))
           continue;
         IRBuilder<> builder(call);
-        call->replaceAllUsesWith(builder.CreateCall(module.getOrInsertFunction(name, call->getFunctionType()),
-                                                    SmallVector<Value *>(call->args())));
+        call->replaceAllUsesWith(builder.CreateCall(
+            module.getOrInsertFunction(name, call->getFunctionType()),
+            SmallVector<Value *>(call->args())));
         call->eraseFromParent();
       }
     }
   });
 }
 
-static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel, const CpuIsa &isa) {
+static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
+                              const CpuIsa &isa) {
   setFeatures(entry, isa);
   entry.setDoesNotThrow();
   // This is what lets the captures be loaded once, outside the loop.
@@ -73,18 +80,24 @@ static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel, const 
 }
 
 /// `work` does one work-item or, if it takes a mask, `isa.lanes` of them.
-static void addEntry(Function &work, const ArrayKernel &kernel, const CpuIsa &isa) {
+static void addEntry(Function &work, const ArrayKernel &kernel,
+                     const CpuIsa &isa) {
   work.setLinkage(GlobalValue::InternalLinkage);
   work.addFnAttr(Attribute::AlwaysInline);
   Type *index = work.getArg(1)->getType();
-  auto *type = FunctionType::get(work.getReturnType(), {work.getArg(0)->getType(), index, index}, /*isVarArg=*/false);
-  Function *entry = Function::Create(type, GlobalValue::ExternalLinkage, getCpuEntryName(kernel, isa), work.getParent());
+  auto *type = FunctionType::get(work.getReturnType(),
+                                 {work.getArg(0)->getType(), index, index},
+                                 /*isVarArg=*/false);
+  Function *entry =
+      Function::Create(type, GlobalValue::ExternalLinkage,
+                       getCpuEntryName(kernel, isa), work.getParent());
   IRBuilder<> builder = startEntry(*entry, kernel, isa);
   Value *closure = entry->getArg(0);
   Value *begin = entry->getArg(1);
   Value *end = entry->getArg(2);
   if (work.arg_size() == 2) {
-    buildLoop(builder, begin, end, builder.getInt64(1), [&](Value *item) { builder.CreateCall(&work, {closure, item}); });
+    buildLoop(builder, begin, end, builder.getInt64(1),
+              [&](Value *item) { builder.CreateCall(&work, {closure, item}); });
     builder.CreateRetVoid();
     return;
   }
@@ -92,24 +105,35 @@ static void addEntry(Function &work, const ArrayKernel &kernel, const CpuIsa &is
   setFeatures(work, isa);
   Value *step = builder.getInt64(isa.lanes);
   Value *leftOver = builder.CreateURem(builder.CreateSub(end, begin), step);
-  Value *tail = buildLoop(builder, begin, builder.CreateSub(end, leftOver), step, [&](Value *first) {
-    builder.CreateCall(&work, {closure, first, builder.getAllOnesMask(ElementCount::getFixed(isa.lanes))});
-  });
+  Value *tail = buildLoop(
+      builder, begin, builder.CreateSub(end, leftOver), step,
+      [&](Value *first) {
+        builder.CreateCall(
+            &work, {closure, first,
+                    builder.getAllOnesMask(ElementCount::getFixed(isa.lanes))});
+      });
   // The last items run under a mask, so that they get the very same results.
   buildLoop(builder, tail, end, step, [&](Value *first) {
-    Value *count = builder.CreateVectorSplat(isa.lanes, builder.CreateTrunc(leftOver, builder.getInt32Ty()));
-    builder.CreateCall(&work, {closure, first, builder.CreateICmpULT(builder.CreateStepVector(count->getType()), count)});
+    Value *count = builder.CreateVectorSplat(
+        isa.lanes, builder.CreateTrunc(leftOver, builder.getInt32Ty()));
+    builder.CreateCall(
+        &work, {closure, first,
+                builder.CreateICmpULT(
+                    builder.CreateStepVector(count->getType()), count)});
   });
   builder.CreateRetVoid();
 }
 
-Expected<std::vector<std::string>> addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels, StringRef vectorMath) {
+Expected<std::vector<std::string>> addCpuEntries(Module &module,
+                                                 ArrayRef<ArrayKernel> kernels,
+                                                 StringRef vectorMath) {
   StripDebugInfo(module);
   Optimizer optimizer(module.getTargetTriple(), "x86-64", "");
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
     return error;
 
-  // The inline math functions need FMA, so the baseline keeps a copy without them.
+  // The inline math functions need FMA, so the baseline keeps a copy without
+  // them.
   std::vector<Function *> items;
   for (const ArrayKernel &kernel : kernels) {
     ValueToValueMapTy unused;
@@ -119,11 +143,12 @@ Expected<std::vector<std::string>> addCpuEntries(Module &module, ArrayRef<ArrayK
   if (!vectorMath.empty())
     if (Error error = inlineVectorMath(module, items, vectorMath))
       return error;
-  if (Error error = optimizer.run(module,
-                                  "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
-                                  "scalarizer<load-store>,instsimplify,simplifycfg,lower-switch,"
-                                  "unreachableblockelim,fix-irreducible,loop-simplify,lcssa)",
-                                  /*vectorizes=*/false))
+  if (Error error = optimizer.run(
+          module,
+          "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
+          "scalarizer<load-store>,instsimplify,simplifycfg,lower-switch,"
+          "unreachableblockelim,fix-irreducible,loop-simplify,lcssa)",
+          /*vectorizes=*/false))
     return error;
 
   std::vector<std::string> obstacles;
@@ -134,7 +159,8 @@ Expected<std::vector<std::string>> addCpuEntries(Module &module, ArrayRef<ArrayK
     if (!obstacle.empty())
       obstacles.push_back(obstacle.str());
     for (const CpuIsa &isa : drop_begin(cpuIsas))
-      addEntry(obstacle.empty() ? *vectorize(*item, shapes, isa.lanes) : *item, kernel, isa);
+      addEntry(obstacle.empty() ? *vectorize(*item, shapes, isa.lanes) : *item,
+               kernel, isa);
     item->setLinkage(GlobalValue::InternalLinkage);
   }
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))

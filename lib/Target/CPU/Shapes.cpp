@@ -17,10 +17,12 @@ static constexpr uint64_t largestLocal = 16 << 10;
 
 bool isHint(const Instruction &instruction) {
   auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return intrinsic && intrinsic->isAssumeLikeIntrinsic() && intrinsic->getType()->isVoidTy();
+  return intrinsic && intrinsic->isAssumeLikeIntrinsic() &&
+         intrinsic->getType()->isVoidTy();
 }
 
-Shapes::Shapes(Function &item) : item(item), dominators(item), loops(dominators) {
+Shapes::Shapes(Function &item)
+    : item(item), dominators(item), loops(dominators) {
   addInOrder(nullptr, to_vector(ReversePostOrderTraversal<Function *>(&item)));
   shapes[item.getArg(1)] = Shape{1};
   // Values start as regular as they could be, and only ever become varying.
@@ -46,13 +48,16 @@ void Shapes::addInOrder(const Loop *loop, ArrayRef<BasicBlock *> all) {
     if (innermost == loop) {
       position[block] = order.size();
       order.push_back(block);
-    } else if (loops.isLoopHeader(block) && innermost->getParentLoop() == loop) {
+    } else if (loops.isLoopHeader(block) &&
+               innermost->getParentLoop() == loop) {
       addInOrder(innermost, all);
     }
   }
 }
 
-Shape Shapes::get(const Value *value) const { return shapes.lookup_or(value, uniform); }
+Shape Shapes::get(const Value *value) const {
+  return shapes.lookup_or(value, uniform);
+}
 
 StringRef Shapes::findObstacle() const {
   for (const Loop *loop : loops.getLoopsInPreorder())
@@ -62,20 +67,24 @@ StringRef Shapes::findObstacle() const {
     if (!isa<BranchInst, ReturnInst, UnreachableInst>(block->getTerminator()))
       return "its control flow is too tangled";
     for (BasicBlock *next : successors(block))
-      if (position.at(next) <= position.at(block) && !dominators.dominates(next, block))
+      if (position.at(next) <= position.at(block) &&
+          !dominators.dominates(next, block))
         return "it jumps into the middle of a loop";
   }
   for (const Instruction &instruction : instructions(item)) {
     Type *type = instruction.getType();
     if (instruction.isAtomic() || instruction.isVolatile())
       return "it uses atomic or volatile memory";
-    if (!type->isVoidTy() && !get(&instruction).isUniform() && !VectorType::isValidElementType(type))
+    if (!type->isVoidTy() && !get(&instruction).isUniform() &&
+        !VectorType::isValidElementType(type))
       return "it passes a struct to or from a function that was not inlined";
     auto *local = dyn_cast<AllocaInst>(&instruction);
-    if (local && (!local->isStaticAlloca() || get(local).stride > static_cast<int64_t>(largestLocal)))
+    if (local && (!local->isStaticAlloca() ||
+                  get(local).stride > static_cast<int64_t>(largestLocal)))
       return "it has a local array that is large or of variable length";
     if (auto *store = dyn_cast<StoreInst>(&instruction);
-        store && !VectorType::isValidElementType(store->getValueOperand()->getType()))
+        store &&
+        !VectorType::isValidElementType(store->getValueOperand()->getType()))
       return "it stores a struct or a vector in one piece";
   }
   return "";
@@ -91,7 +100,9 @@ ArrayRef<BasicBlock *> Shapes::getRegionBefore(BasicBlock *block) const {
   };
   while (isInOtherLoop(top->getBlock()))
     top = top->getIDom();
-  return ArrayRef(order).take_front(position.at(block)).drop_front(position.at(top->getBlock()));
+  return ArrayRef(order)
+      .take_front(position.at(block))
+      .drop_front(position.at(top->getBlock()));
 }
 
 BasicBlock *Shapes::findBlockWithSameLanes(BasicBlock *block) const {
@@ -100,28 +111,36 @@ BasicBlock *Shapes::findBlockWithSameLanes(BasicBlock *block) const {
   ArrayRef<BasicBlock *> region = getRegionBefore(block);
   size_t first = position.at(region.front());
   auto letsLanesOut = [&](BasicBlock *inside) {
-    return isa<ReturnInst>(inside->getTerminator()) || any_of(successors(inside), [&](BasicBlock *next) {
+    return isa<ReturnInst>(inside->getTerminator()) ||
+           any_of(successors(inside), [&](BasicBlock *next) {
              // A fault never comes back, so that it takes no lanes away.
              return !isa<UnreachableInst>(next->getTerminator()) &&
-                    (position.at(next) <= first || position.at(next) > position.at(block));
+                    (position.at(next) <= first ||
+                     position.at(next) > position.at(block));
            });
   };
-  return isa<UnreachableInst>(block->getTerminator()) || any_of(region, letsLanesOut) ? nullptr : region.front();
+  return isa<UnreachableInst>(block->getTerminator()) ||
+                 any_of(region, letsLanesOut)
+             ? nullptr
+             : region.front();
 }
 
 bool Shapes::diverges(const BasicBlock *block) const {
   auto *branch = dyn_cast<BranchInst>(block->getTerminator());
-  return branch && branch->isConditional() && !get(branch->getCondition()).isUniform();
+  return branch && branch->isConditional() &&
+         !get(branch->getCondition()).isUniform();
 }
 
 bool Shapes::staysTogether(const Loop *loop) const {
-  return loop->getExitingBlock() == loop->getLoopLatch() && !diverges(loop->getLoopLatch());
+  return loop->getExitingBlock() == loop->getLoopLatch() &&
+         !diverges(loop->getLoopLatch());
 }
 
 Shape Shapes::evaluate(PHINode &phi) const {
   // At a header, the lanes that are still in the loop all came the same way.
   if (!loops.isLoopHeader(phi.getParent()) &&
-      any_of(getRegionBefore(phi.getParent()), [&](BasicBlock *block) { return diverges(block); }))
+      any_of(getRegionBefore(phi.getParent()),
+             [&](BasicBlock *block) { return diverges(block); }))
     return varying;
   std::optional<Shape> common;
   for (Value *incoming : phi.incoming_values()) {
@@ -137,7 +156,8 @@ Shape Shapes::evaluate(PHINode &phi) const {
 static Shape addScaled(Shape sum, Shape term, int64_t factor) {
   int64_t product = 0;
   int64_t total = 0;
-  if (!sum.stride || !term.stride || MulOverflow(*term.stride, factor, product) ||
+  if (!sum.stride || !term.stride ||
+      MulOverflow(*term.stride, factor, product) ||
       AddOverflow(*sum.stride, product, total))
     return varying;
   return {total};
@@ -147,12 +167,15 @@ Shape Shapes::evaluate(Instruction &instruction) const {
   using namespace PatternMatch;
   const DataLayout &layout = item.getDataLayout();
   if (auto *local = dyn_cast<AllocaInst>(&instruction)) {
-    uint64_t size = local->getAllocationSize(layout).value_or(TypeSize::getZero());
-    return {static_cast<int64_t>(alignTo(std::max<uint64_t>(size, 1), local->getAlign()))};
+    uint64_t size =
+        local->getAllocationSize(layout).value_or(TypeSize::getZero());
+    return {static_cast<int64_t>(
+        alignTo(std::max<uint64_t>(size, 1), local->getAlign()))};
   }
   if (isa<CallInst>(instruction) && instruction.mayHaveSideEffects())
     return varying;
-  if (all_of(instruction.operands(), [&](Value *operand) { return get(operand).isUniform(); }))
+  if (all_of(instruction.operands(),
+             [&](Value *operand) { return get(operand).isUniform(); }))
     return uniform;
 
   if (auto *address = dyn_cast<GetElementPtrInst>(&instruction)) {
@@ -177,7 +200,8 @@ Shape Shapes::evaluate(Instruction &instruction) const {
     return addScaled(get(a), get(b), -1);
   if (match(&instruction, m_Mul(m_Value(a), m_APInt(constant))))
     return addScaled(uniform, get(a), constant->getSExtValue());
-  if (match(&instruction, m_Shl(m_Value(a), m_APInt(constant))) && constant->ult(32))
+  if (match(&instruction, m_Shl(m_Value(a), m_APInt(constant))) &&
+      constant->ult(32))
     return addScaled(uniform, get(a), int64_t{1} << constant->getZExtValue());
   return varying;
 }

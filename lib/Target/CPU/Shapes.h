@@ -42,8 +42,10 @@ public:
   bool staysTogether(const llvm::Loop *loop) const;
 
 private:
-  void addInOrder(const llvm::Loop *loop, llvm::ArrayRef<llvm::BasicBlock *> all);
-  llvm::ArrayRef<llvm::BasicBlock *> getRegionBefore(llvm::BasicBlock *block) const;
+  void addInOrder(const llvm::Loop *loop,
+                  llvm::ArrayRef<llvm::BasicBlock *> all);
+  llvm::ArrayRef<llvm::BasicBlock *>
+  getRegionBefore(llvm::BasicBlock *block) const;
   bool diverges(const llvm::BasicBlock *block) const;
   Shape evaluate(llvm::PHINode &phi) const;
   Shape evaluate(llvm::Instruction &instruction) const;

@@ -2,9 +2,10 @@
 //
 // LLVM's loop vectoriser gives up on a kernel with an inner loop, so this does
 // what a GPU does. The blocks run one after another, each under a mask of the
-// lanes that reached it, and a loop repeats while any lane wants it to. A branch
-// adds lanes to its target's mask, and blends its values into the target's phis.
-// Masks and phis live in stack slots, which LLVM turns back into registers.
+// lanes that reached it, and a loop repeats while any lane wants it to. A
+// branch adds lanes to its target's mask, and blends its values into the
+// target's phis. Masks and phis live in stack slots, which LLVM turns back into
+// registers.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,8 +25,9 @@ class Vectorizer {
 public:
   Vectorizer(const Shapes &shapes, unsigned lanes, Function &result)
       : shapes(shapes), loops(shapes.getLoops()), result(result),
-        builder(BasicBlock::Create(result.getContext(), "", &result)), widener(shapes, lanes, builder),
-        maskType(result.getArg(2)->getType()) {}
+        builder(BasicBlock::Create(result.getContext(), "", &result)),
+        widener(shapes, lanes, builder), maskType(result.getArg(2)->getType()) {
+  }
 
   void run(Function &item);
 
@@ -37,7 +39,9 @@ private:
   void emitBranch(BranchInst &branch, Value *mask);
   void emitEdge(BasicBlock *from, BasicBlock *to, Value *mask);
   void emitRepeat(const Loop *loop, Value *repeats);
-  BasicBlock *addBlock() { return BasicBlock::Create(result.getContext(), "", &result); }
+  BasicBlock *addBlock() {
+    return BasicBlock::Create(result.getContext(), "", &result);
+  }
   Value *isAny(Value *mask) { return builder.CreateOrReduce(mask); }
 
   const Shapes &shapes;
@@ -108,10 +112,12 @@ void Vectorizer::emitBlock(BasicBlock *block) {
 
 void Vectorizer::emitInstructions(BasicBlock *block, Value *mask) {
   auto body = make_filter_range(*block, [](Instruction &instruction) {
-    return !isa<PHINode, AllocaInst>(instruction) && !instruction.isTerminator();
+    return !isa<PHINode, AllocaInst>(instruction) &&
+           !instruction.isTerminator();
   });
   bool needsTest = mask != result.getArg(2) &&
-                   (block->size() > longestUntestedBlock || !all_of(body, [&](Instruction &instruction) {
+                   (block->size() > longestUntestedBlock ||
+                    !all_of(body, [&](Instruction &instruction) {
                       return widener.isSafeWithoutLanes(instruction);
                     }));
   BasicBlock *before = builder.GetInsertBlock();
@@ -148,7 +154,10 @@ void Vectorizer::emitBranch(BranchInst &branch, Value *mask) {
     bool repeatsIfTrue = branch.getSuccessor(0) == loop->getHeader();
     Value *condition = widener.get(branch.getCondition());
     emitEdge(block, loop->getHeader(), mask);
-    emitRepeat(loop, builder.CreateLogicalAnd(isAny(mask), repeatsIfTrue ? condition : builder.CreateNot(condition)));
+    emitRepeat(loop,
+               builder.CreateLogicalAnd(
+                   isAny(mask),
+                   repeatsIfTrue ? condition : builder.CreateNot(condition)));
     emitEdge(block, branch.getSuccessor(repeatsIfTrue ? 1 : 0), mask);
     return;
   }
@@ -156,27 +165,33 @@ void Vectorizer::emitBranch(BranchInst &branch, Value *mask) {
     emitEdge(block, branch.getSuccessor(0), mask);
   } else {
     // An inactive lane's condition may be poison.
-    Value *condition = builder.CreateFreeze(widener.getVector(branch.getCondition()));
+    Value *condition =
+        builder.CreateFreeze(widener.getVector(branch.getCondition()));
     emitEdge(block, branch.getSuccessor(0), builder.CreateAnd(mask, condition));
-    emitEdge(block, branch.getSuccessor(1), builder.CreateAnd(mask, builder.CreateNot(condition)));
+    emitEdge(block, branch.getSuccessor(1),
+             builder.CreateAnd(mask, builder.CreateNot(condition)));
   }
   if (isLatch)
-    emitRepeat(loop, isAny(builder.CreateLoad(maskType, slots[loop->getHeader()])));
+    emitRepeat(loop,
+               isAny(builder.CreateLoad(maskType, slots[loop->getHeader()])));
 }
 
 void Vectorizer::emitEdge(BasicBlock *from, BasicBlock *to, Value *mask) {
   AllocaInst *gathered = slots[to];
-  builder.CreateStore(builder.CreateOr(builder.CreateLoad(maskType, gathered), mask), gathered);
+  builder.CreateStore(
+      builder.CreateOr(builder.CreateLoad(maskType, gathered), mask), gathered);
   for (PHINode &phi : to->phis()) {
     AllocaInst *slot = slots[&phi];
     Value *incoming = phi.getIncomingValueForBlock(from);
     bool isVarying = shapes.get(&phi).isVarying();
-    Value *value = isVarying ? widener.getVector(incoming) : widener.get(incoming);
+    Value *value =
+        isVarying ? widener.getVector(incoming) : widener.get(incoming);
     // A header is entered by one edge at a time, and lanes that have left its
     // loop took their values with them.
     if (!loops.isLoopHeader(to))
-      value = builder.CreateSelect(isVarying ? mask : isAny(mask), value,
-                                   builder.CreateLoad(slot->getAllocatedType(), slot));
+      value = builder.CreateSelect(
+          isVarying ? mask : isAny(mask), value,
+          builder.CreateLoad(slot->getAllocatedType(), slot));
     builder.CreateStore(value, slot);
   }
 }
@@ -189,11 +204,14 @@ void Vectorizer::emitRepeat(const Loop *loop, Value *repeats) {
 
 Function *vectorize(Function &item, const Shapes &shapes, unsigned lanes) {
   LLVMContext &context = item.getContext();
-  auto *type = FunctionType::get(Type::getVoidTy(context),
-                                 {item.getArg(0)->getType(), item.getArg(1)->getType(),
-                                  FixedVectorType::get(Type::getInt1Ty(context), lanes)},
-                                 /*isVarArg=*/false);
-  Function *result = Function::Create(type, GlobalValue::InternalLinkage, item.getName() + ".lanes", item.getParent());
+  auto *type =
+      FunctionType::get(Type::getVoidTy(context),
+                        {item.getArg(0)->getType(), item.getArg(1)->getType(),
+                         FixedVectorType::get(Type::getInt1Ty(context), lanes)},
+                        /*isVarArg=*/false);
+  Function *result =
+      Function::Create(type, GlobalValue::InternalLinkage,
+                       item.getName() + ".lanes", item.getParent());
   Vectorizer(shapes, lanes, *result).run(item);
   return result;
 }

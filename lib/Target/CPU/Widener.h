@@ -21,22 +21,29 @@ public:
   /// Whether `instruction` may be emitted where no lane may be active.
   bool isSafeWithoutLanes(const llvm::Instruction &instruction) const;
 
-  llvm::Value *get(llvm::Value *value) const { return counterparts.lookup_or(value, value); }
-  void set(llvm::Value *value, llvm::Value *counterpart) { counterparts[value] = counterpart; }
+  llvm::Value *get(llvm::Value *value) const {
+    return counterparts.lookup_or(value, value);
+  }
+  void set(llvm::Value *value, llvm::Value *counterpart) {
+    counterparts[value] = counterpart;
+  }
   llvm::Type *getType(llvm::Value *value) const;
 
   /// `value` with an element for each lane, whatever its shape.
   llvm::Value *getVector(llvm::Value *value);
 
 private:
-  llvm::Type *widen(llvm::Type *type) const { return llvm::FixedVectorType::get(type, lanes); }
+  llvm::Type *widen(llvm::Type *type) const {
+    return llvm::FixedVectorType::get(type, lanes);
+  }
   bool isContiguous(llvm::Instruction &access) const;
   llvm::Value *emitScalar(llvm::Instruction &instruction);
   llvm::Value *emitVector(llvm::Instruction &instruction, llvm::Value *mask);
   llvm::Value *emitAccess(llvm::Instruction &access, llvm::Value *mask);
   bool isWidenable(const llvm::CallInst &call) const;
   llvm::Value *emitIntrinsic(llvm::CallInst &call);
-  llvm::Value *emitForEachLane(llvm::Instruction &instruction, llvm::Value *mask);
+  llvm::Value *emitForEachLane(llvm::Instruction &instruction,
+                               llvm::Value *mask);
 
   const Shapes &shapes;
   unsigned lanes;

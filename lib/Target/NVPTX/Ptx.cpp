@@ -13,22 +13,36 @@ namespace gpurw {
 
 /// What the CUDA driver itself provides to device code.
 static bool isSystemCall(StringRef name) {
-  return is_contained({"vprintf", "malloc", "free", "__assertfail"}, name);
+  return is_contained({"vprintf", "malloc", "free", "__assertfail"}, name) ||
+         name.starts_with("cudaGraph");
 }
 
 static Error checkDefinitions(const Module &module) {
   for (const GlobalObject &global : module.global_objects()) {
     // Dynamic shared memory is declared and never defined.
     constexpr unsigned sharedSpace = 3;
-    if (!global.isDeclaration() || global.use_empty() || global.getName().starts_with("llvm.") ||
-        global.getAddressSpace() == sharedSpace || global.hasExternalWeakLinkage() ||
-        isSystemCall(global.getName()))
+    if (!global.isDeclaration() || global.use_empty() ||
+        global.getName().starts_with("llvm.") ||
+        global.getAddressSpace() == sharedSpace ||
+        global.hasExternalWeakLinkage() || isSystemCall(global.getName()))
       continue;
-    return inputError("device code uses '" + demangle(global.getName()) +
-                      "', which this file does not define; gpu-rewrite does not link device "
-                      "code, so define it here or in a header");
+    return inputError(
+        "device code uses '" + demangle(global.getName()) +
+        "', which this file does not define; gpu-rewrite does not link device "
+        "code, so define it here or in a header");
   }
   return Error::success();
+}
+
+/// The virtual table of an abstract class points to this, and nvcc provides it.
+static void definePureVirtual(Module &module) {
+  Function *function = module.getFunction("__cxa_pure_virtual");
+  if (!function || !function->isDeclaration())
+    return;
+  function->setLinkage(GlobalValue::InternalLinkage);
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", function));
+  builder.CreateIntrinsic(Intrinsic::trap, {});
+  builder.CreateUnreachable();
 }
 
 /// Some of LLVM's settings can only be reached through its command line.
@@ -42,9 +56,13 @@ static void setOption(StringRef name, StringRef value) {
 Error optimizeForPtx(Module &module, const PtxTarget &target) {
   // Clang's driver sets this for every NVPTX compilation.
   setOption("enable-memcpyopt-without-libcalls", "true");
-  // nvcc rounds `sqrtf` correctly unless it is asked for fast math. Clang never does.
-  setOption("nvvm-reflect-add", target.flushesSubnormals ? "__CUDA_PREC_SQRT=0" : "__CUDA_PREC_SQRT=1");
+  // nvcc rounds `sqrtf` correctly unless it is asked for fast math. Clang never
+  // does.
+  setOption("nvvm-reflect-add", target.flushesSubnormals
+                                    ? "__CUDA_PREC_SQRT=0"
+                                    : "__CUDA_PREC_SQRT=1");
 
+  definePureVirtual(module);
   if (Error error = linkLibrary(module, target.libdevice, [&](Module &library) {
         for (Function &function : library) {
           if (function.isIntrinsic())
@@ -53,7 +71,8 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
           function.setDoesNotThrow();
           function.addFnAttr("no-trapping-math", "true");
           if (target.flushesSubnormals)
-            function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+            function.addFnAttr("denormal-fp-math-f32",
+                               "preserve-sign,preserve-sign");
         }
       }))
     return error;
@@ -65,10 +84,13 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
+  if (target.fusesFreely)
+    optimizer.getMachine().Options.AllowFPOpFusion = FPOpFusion::Fast;
   SmallString<0> ptx;
   raw_svector_ostream os(ptx);
   legacy::PassManager passes;
-  if (optimizer.getMachine().addPassesToEmitFile(passes, os, nullptr, CodeGenFileType::AssemblyFile))
+  if (optimizer.getMachine().addPassesToEmitFile(passes, os, nullptr,
+                                                 CodeGenFileType::AssemblyFile))
     return internalError("LLVM cannot emit PTX");
   passes.run(module);
   return std::string(ptx);

@@ -1,7 +1,7 @@
 //===- nvcc_compat.h - What nvcc has and Clang lacks ------------*- C++ -*-===//
 //
-// Included ahead of every CUDA file. Users ship what nvcc makes of their code, so
-// where the two compilers disagree on a meaning, this gives nvcc's.
+// Included ahead of every CUDA file. Users ship what nvcc makes of their code,
+// so where the two compilers disagree on a meaning, this gives nvcc's.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,18 +10,23 @@
 
 #pragma clang system_header
 
-// nvcc includes these, which puts `isfinite` and its kin in the global scope.
+// nvcc has `assert`, `clock`, `new`, `isfinite` and their kin without an
+// include.
+#include <assert.h>
 #include <math.h>
+#include <new>
 #include <time.h>
 
 #define GPURW_DEVICE static __device__ __inline__ __attribute__((always_inline))
 
 // Clang keeps `pow(float, int)` in float; the standard and nvcc go to double.
 // Of two equally good overloads, the one with a true `enable_if` is chosen.
-GPURW_DEVICE double pow(float base, int exponent) __attribute__((enable_if(true, ""))) {
+GPURW_DEVICE double pow(float base, int exponent)
+    __attribute__((enable_if(true, ""))) {
   return pow(static_cast<double>(base), static_cast<double>(exponent));
 }
-GPURW_DEVICE double pow(double base, int exponent) __attribute__((enable_if(true, ""))) {
+GPURW_DEVICE double pow(double base, int exponent)
+    __attribute__((enable_if(true, ""))) {
   return pow(base, static_cast<double>(exponent));
 }
 namespace std {
@@ -31,10 +36,6 @@ using ::pow;
 // Clang declares these two for the device, and never defines them.
 GPURW_DEVICE double nan(const char *) { return __builtin_nan(""); }
 GPURW_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
-
-#ifdef __CUDA_ARCH__
-extern "C" __device__ __attribute__((weak)) void __cxa_pure_virtual() { __trap(); }
-#endif
 
 // Clang has CUDA's `min` and `max` on the device only.
 #define GPURW_HOST_MIN_MAX(Result, A, B)                                       \
@@ -59,21 +60,38 @@ GPURW_HOST_MIN_MAX_PAIR(float, double)
 // Loads and stores with a cache hint, for any type of 1, 2, 4, 8 or 16 bytes.
 namespace gpurw_compat {
 template <unsigned Size> struct Bits;
-template <> struct Bits<1> { typedef unsigned char Type; };
-template <> struct Bits<2> { typedef unsigned short Type; };
-template <> struct Bits<4> { typedef unsigned Type; };
-template <> struct Bits<8> { typedef unsigned long long Type; };
-template <> struct Bits<16> { typedef ulonglong2 Type; };
-template <class T> struct Same { typedef T Type; };
+template <> struct Bits<1> {
+  typedef unsigned char Type;
+};
+template <> struct Bits<2> {
+  typedef unsigned short Type;
+};
+template <> struct Bits<4> {
+  typedef unsigned Type;
+};
+template <> struct Bits<8> {
+  typedef unsigned long long Type;
+};
+template <> struct Bits<16> {
+  typedef ulonglong2 Type;
+};
+template <class T> struct Same {
+  typedef T Type;
+};
 } // namespace gpurw_compat
 
 #define GPURW_ACCESS(name, hint, Type, Register, suffix, letter)               \
   GPURW_DEVICE void store_##name(void *to, Type value) {                       \
-    asm("st.global." hint suffix " [%0], %1;" ::"l"(to), letter(Register(value)) : "memory"); \
+    asm("st.global." hint suffix " [%0], %1;" ::"l"(to),                       \
+        letter(Register(value))                                                \
+        : "memory");                                                           \
   }                                                                            \
   GPURW_DEVICE void load_##name(const void *from, Type &value) {               \
     Register loaded;                                                           \
-    asm volatile("ld.global." hint suffix " %0, [%1];" : "=" letter(loaded) : "l"(from) : "memory"); \
+    asm volatile("ld.global." hint suffix " %0, [%1];"                         \
+                 : "=" letter(loaded)                                          \
+                 : "l"(from)                                                   \
+                 : "memory");                                                  \
     value = Type(loaded);                                                      \
   }
 #define GPURW_HINT(name, hint)                                                 \
@@ -86,16 +104,25 @@ template <class T> struct Same { typedef T Type; };
   GPURW_ACCESS(name, hint, unsigned, unsigned, ".b32", "r")                    \
   GPURW_ACCESS(name, hint, Long, Long, ".b64", "l")                            \
   GPURW_DEVICE void store_##name(void *to, ulonglong2 value) {                 \
-    asm("st.global." hint ".v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(value.x), "l"(value.y) : "memory"); \
+    asm("st.global." hint ".v2.b64 [%0], {%1, %2};" ::"l"(to), "l"(value.x),   \
+        "l"(value.y)                                                           \
+        : "memory");                                                           \
   }                                                                            \
   GPURW_DEVICE void load_##name(const void *from, ulonglong2 &value) {         \
-    asm volatile("ld.global." hint ".v2.b64 {%0, %1}, [%2];" : "=l"(value.x), "=l"(value.y) : "l"(from) : "memory"); \
+    asm volatile("ld.global." hint ".v2.b64 {%0, %1}, [%2];"                   \
+                 : "=l"(value.x), "=l"(value.y)                                \
+                 : "l"(from)                                                   \
+                 : "memory");                                                  \
   }                                                                            \
   }
 #define GPURW_HINTED_STORE(name)                                               \
   GPURW_HINT(name, #name)                                                      \
-  template <class T> GPURW_DEVICE void __st##name(T *to, typename gpurw_compat::Same<T>::Type value) { \
-    gpurw_compat::store_##name(to, __builtin_bit_cast(typename gpurw_compat::Bits<sizeof(T)>::Type, value)); \
+  template <class T>                                                           \
+  GPURW_DEVICE void __st##name(T *to,                                          \
+                               typename gpurw_compat::Same<T>::Type value) {   \
+    gpurw_compat::store_##name(                                                \
+        to, __builtin_bit_cast(typename gpurw_compat::Bits<sizeof(T)>::Type,   \
+                               value));                                        \
   }
 #define GPURW_HINTED_LOAD(name)                                                \
   GPURW_HINT(name, #name)                                                      \
@@ -133,21 +160,25 @@ enum {
 };
 
 template <class T>
-GPURW_DEVICE T __nv_atomic_load_n(T *from, int order, int = __NV_THREAD_SCOPE_SYSTEM) {
+GPURW_DEVICE T __nv_atomic_load_n(T *from, int order,
+                                  int = __NV_THREAD_SCOPE_SYSTEM) {
   return __atomic_load_n(from, order);
 }
 template <class T>
-GPURW_DEVICE void __nv_atomic_store_n(T *to, typename gpurw_compat::Same<T>::Type value, int order,
-                                      int = __NV_THREAD_SCOPE_SYSTEM) {
+GPURW_DEVICE void
+__nv_atomic_store_n(T *to, typename gpurw_compat::Same<T>::Type value,
+                    int order, int = __NV_THREAD_SCOPE_SYSTEM) {
   __atomic_store_n(to, value, order);
 }
-GPURW_DEVICE void __nv_atomic_thread_fence(int order, int = __NV_THREAD_SCOPE_SYSTEM) {
+GPURW_DEVICE void __nv_atomic_thread_fence(int order,
+                                           int = __NV_THREAD_SCOPE_SYSTEM) {
   __atomic_thread_fence(order);
 }
 #define GPURW_ATOMIC_UPDATE(name)                                              \
   template <class T>                                                           \
-  GPURW_DEVICE T __nv_atomic_##name(T *at, typename gpurw_compat::Same<T>::Type value, int order, \
-                                    int = __NV_THREAD_SCOPE_SYSTEM) {          \
+  GPURW_DEVICE T __nv_atomic_##name(                                           \
+      T *at, typename gpurw_compat::Same<T>::Type value, int order,            \
+      int = __NV_THREAD_SCOPE_SYSTEM) {                                        \
     return __atomic_##name(at, value, order);                                  \
   }
 GPURW_ATOMIC_UPDATE(exchange_n)

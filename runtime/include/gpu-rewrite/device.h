@@ -19,7 +19,8 @@ public:
 };
 
 /// Does the work-items from `begin` up to `end`.
-using range_function = void (*)(const void *closure, std::size_t begin, std::size_t end);
+using range_function = void (*)(const void *closure, std::size_t begin,
+                                std::size_t end);
 
 /// The instruction sets that a CPU kernel is compiled for.
 enum class cpu_isa : std::uint8_t { baseline, avx2, avx512 };
@@ -28,7 +29,8 @@ enum class cpu_isa : std::uint8_t { baseline, avx2, avx512 };
 struct kernel_image {
   /// Indexed by `cpu_isa`.
   range_function cpu[3];
-  /// A fat binary, and the kernel's name in it. Null if built without a toolkit.
+  /// A fat binary, and the kernel's name in it. Null if built without a
+  /// toolkit.
   const void *cuda_module;
   const char *cuda_name;
   /// Whether the CPU code is meant to run with subnormals flushed to zero.
@@ -58,7 +60,8 @@ public:
   virtual void copy(void *to, const void *from, std::size_t bytes) = 0;
 
   /// Runs `count` work-items. The closure need not outlive the call.
-  virtual void launch(const kernel &code, const void *closure, std::size_t count) = 0;
+  virtual void launch(const kernel &code, const void *closure,
+                      std::size_t count) = 0;
   virtual void synchronize() = 0;
 };
 
@@ -71,15 +74,25 @@ public:
   void *allocate(std::size_t bytes) override {
     void *memory = ::operator new(bytes, alignment, std::nothrow);
     if (memory == nullptr)
-      throw error("gpurw: out of memory for an array of " + std::to_string(bytes) + " bytes");
+      throw error("gpurw: out of memory for an array of " +
+                  std::to_string(bytes) + " bytes");
     return memory;
   }
-  void release(void *memory) noexcept override { ::operator delete(memory, alignment); }
-  void upload(void *to, const void *from, std::size_t bytes) override { copy(to, from, bytes); }
-  void download(void *to, const void *from, std::size_t bytes) override { copy(to, from, bytes); }
-  void copy(void *to, const void *from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void release(void *memory) noexcept override {
+    ::operator delete(memory, alignment);
+  }
+  void upload(void *to, const void *from, std::size_t bytes) override {
+    copy(to, from, bytes);
+  }
+  void download(void *to, const void *from, std::size_t bytes) override {
+    copy(to, from, bytes);
+  }
+  void copy(void *to, const void *from, std::size_t bytes) override {
+    std::memcpy(to, from, bytes);
+  }
 
-  void launch(const kernel &code, const void *closure, std::size_t count) override {
+  void launch(const kernel &code, const void *closure,
+              std::size_t count) override {
     code.host(closure, 0, count);
   }
   void synchronize() override {}

@@ -1,0 +1,24 @@
+// RUN: gpu-rewrite %s 2>/dev/null | grep -v '^ *//' | FileCheck %s
+// RUN: %exits 2 gpu-rewrite %s -- -DMISSPELT | FileCheck %s --check-prefix=ERROR
+
+// gpu-rewrite: keep
+__device__ double exact(double x) {
+  // CHECK: return exp(x) * 0.1;
+  return exp(x) * 0.1;
+}
+
+__global__ void kernel(float *v) {
+  // CHECK: v[0] = exp(v[0] * 0.1); //
+  v[0] = exp(v[0] * 0.1); // gpu-rewrite: keep
+  // CHECK: v[1] = exp(v[1] * 0.2) +
+  // CHECK-NEXT: exp(v[2] * 0.2);
+  // gpu-rewrite: keep
+  v[1] = exp(v[1] * 0.2) +
+         exp(v[2] * 0.2);
+  // CHECK: v[3] = __expf(v[3] * 0.3f) + {{.*}}exact(v[4]);
+  v[3] = exp(v[3] * 0.3) + exact(v[4]);
+#ifdef MISSPELT
+  // ERROR: :[[@LINE+1]]:3: error: unknown steering comment 'kep'
+  // gpu-rewrite: kep
+#endif
+}

@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+
+add_executable(gpurwUnitTests
+  unit/EditsTest.cpp
+  unit/NumericsTest.cpp
+  unit/PlanTest.cpp
+  unit/RuntimeTest.cpp)
+target_include_directories(gpurwUnitTests PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
+target_compile_options(gpurwUnitTests PRIVATE -Wno-sign-compare)
+target_link_libraries(gpurwUnitTests PRIVATE gpurwSource gpurwRuntime GTest::gtest_main)
+set_source_files_properties(unit/RuntimeTest.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
+set_target_properties(gpurwUnitTests PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/unit")
+
+add_library(gpurwRecordingDriver SHARED support/recording_driver.cpp)
+target_link_libraries(gpurwRecordingDriver PRIVATE gpurwWarnings)
+set_target_properties(gpurwRecordingDriver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
+
+# Other builds compile these for real. Here they get our warnings, and an entry
+# in compile_commands.json for the linter.
+add_library(gpurwOtherSources OBJECT
+  ../bench/bench.cpp
+  ../examples/arrays.cpp
+  ../resources/Complex.cpp
+  ../resources/VectorMath.cpp)
+target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas)
+target_link_libraries(gpurwOtherSources PRIVATE gpurwRuntime gpurwWarnings)
+
+file(CONFIGURE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu-rewrite-lit" @ONLY CONTENT [[
+#!/bin/sh
+exec "@LLVM_TOOLS_BINARY_DIR@/lit" -Dbuild="@PROJECT_BINARY_DIR@" \
+  -Dllvm="@LLVM_TOOLS_BINARY_DIR@" "$@" "@PROJECT_SOURCE_DIR@/test" "@PROJECT_SOURCE_DIR@/test/unit"
+]])
+file(CHMOD "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu-rewrite-lit"
+  PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

@@ -1,0 +1,33 @@
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * gain' | FileCheck %s --check-prefix=GLOBAL
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x + std::rand()' | FileCheck %s --check-prefix=CALL
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='pointer(x)' | FileCheck %s --check-prefix=POINTER
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * 0.1L' | FileCheck %s --check-prefix=LONG
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * table[0]' | FileCheck %s --check-prefix=CAPTURE
+// RUN: gpu-rewrite run %s --device=cpu -- -DBODY='checked(x)' | FileCheck %s --check-prefix=FAULT
+// RUN: %ptx %s -- -DBODY='checked(x)' | grep trap
+#include <cstdio>
+#include <cstdlib>
+#include <gpu-rewrite/array.h>
+
+double gain = 2;
+
+double checked(double x) {
+  if (x < 0)
+    // FAULT: array-refusals.cpp:[[@LINE+1]]: a kernel threw an exception or failed an assertion
+    throw std::domain_error("negative: " + std::to_string(x));
+  return x;
+}
+
+int main() try {
+  double (*pointer)(double) = checked;
+  std::vector<double> table{1, 2};
+  gpurw::array<float> v(1000, -1.0f);
+  // GLOBAL: :[[@LINE+4]]:{{.*}} error: a kernel uses the host variable 'gain'; make it constexpr, or capture a copy
+  // CALL: :[[@LINE+3]]:{{.*}} error: a kernel calls 'rand', whose body is not in this file
+  // POINTER: :[[@LINE+2]]:{{.*}} error: a kernel calls through a pointer
+  // LONG: :[[@LINE+1]]:{{.*}} error: a kernel computes in 'long double'
+  v = gpurw::map([=](double x) { return BODY; }, v);
+  // CAPTURE: a kernel's captures are copied to the device byte by byte
+} catch (const gpurw::error &problem) {
+  std::puts(problem.what());
+}

@@ -1,0 +1,51 @@
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source = Path(__file__).parent
+build = Path(lit_config.params["build"])
+
+config.name = "gpu-rewrite"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".cu", ".mlir", ".test"]
+config.excludes = ["Inputs", "support", "unit"]
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test/output")
+
+doctor = subprocess.check_output([build / "bin/gpu-rewrite", "doctor"], text=True)
+toolkit = re.search(r"CUDA toolkit: [\d.]+, (.*)", doctor)
+if not toolkit:
+    lit_config.fatal("the tests need a CUDA toolkit; run tools/dev build")
+cuda = toolkit.group(1)
+
+folders = [build / "bin", lit_config.params["llvm"], f"{cuda}/bin", os.environ["PATH"]]
+config.environment["PATH"] = os.pathsep.join(map(str, folders))
+config.environment["CUDA_PATH"] = cuda
+config.environment["GPU_REWRITE_DEVICE"] = "cpu"
+
+cpu_flags = Path("/proc/cpuinfo").read_text().split()
+config.available_features |= {"avx2", "avx512vl"} & set(cpu_flags)
+
+
+def helper(name):
+    return f"{shlex.quote(sys.executable)} {shlex.quote(str(source / 'support' / name))}"
+
+
+config.substitutions += [
+    ("%cuda", cuda),
+    ("%inputs", str(source / "Inputs")),
+    ("%project", str(source.parent)),
+    ("%resources", str(build / "lib/gpu-rewrite")),
+    ("%recording-driver", str(build / "test/driver")),
+    ("%exits", helper("exits.py")),
+    ("%run-on-host", helper("run_on_host.py")),
+    ("%same-as-clang", helper("same_as_clang.py")),
+    ("%overloads", helper("overloads.py")),
+    ("%random-kernels", helper("random_kernels.py")),
+    ("%ptx", helper("checked_ptx.py")),
+]
