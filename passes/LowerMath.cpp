@@ -2,7 +2,9 @@
 
 #include "Declarations.h"
 #include "PlanHolder.h"
+#include "gpu-rewrite/Analysis/Places.h"
 #include "gpu-rewrite/Analysis/Primitives.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -47,31 +49,31 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
     Declarations declarations(getOperation());
     getOperation().walk([&](Operation *op) {
       const MathFunction *function = getMathFunction(op);
-      const Decision *cheaper = findNarrowed(plan, op->getLoc(), Aspect::Math);
+      std::optional<Place> place = getPlace(op->getLoc());
+      const Decision *decision = place ? plan.find(*place, Aspect::Math) : nullptr;
       // Run alone, this pass meets doubles that the plan would have narrowed.
-      if (cheaper && !op->getResult(0).getType().isF32())
-        cheaper = nullptr;
-      if (!function && !cheaper)
+      if (decision && decision->isNarrowed() && !op->getResult(0).getType().isF32())
+        decision = nullptr;
+      if (!function && !(decision && decision->isNarrowed()))
         return;
-      op->getResult(0).replaceAllUsesWith(
-          lower(op, function, cheaper, declarations));
+      op->getResult(0).replaceAllUsesWith(lower(op, function, decision, declarations));
       op->erase();
     });
     markAnalysesPreserved<PlanHolder>();
   }
 
   /// `function` is null for a division.
-  Value lower(Operation *op, const MathFunction *function,
-              const Decision *cheaper, Declarations &declarations) const {
+  Value lower(Operation *op, const MathFunction *function, const Decision *decision, Declarations &declarations) const {
+    bool cheaper = decision && decision->isNarrowed();
     OpBuilder builder(op);
     Type type = op->getResult(0).getType();
     auto call = [&](StringRef name) {
       return declarations.call(builder, op->getLoc(), name, op->getOperands(),
                                type);
     };
-    if (cheaper && cheaper->rule == Rule::SmallPower)
+    if (cheaper && decision->rule == Rule::SmallPower)
       return multiplyOut(builder, op->getLoc(), op->getOperand(0),
-                         cheaper->exponent);
+                         decision->exponent);
     if (!function)
       return call("__nv_fast_fdividef");
     if (!forCpu)
@@ -81,7 +83,7 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
       return builder
           .create(OperationState(op->getLoc(), name, op->getOperands(), type))
           ->getResult(0);
-    return call(function->getName(type.isF32()));
+    return call((decision ? libmPrefix.str() : "") + function->getName(type.isF32()));
   }
 };
 

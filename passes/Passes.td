@@ -84,8 +84,9 @@ def LowerMathPass : Pass<"gpurw-lower-math", "::mlir::ModuleOp"> {
     For NVPTX each math function becomes a call of libdevice, and of the fast
     intrinsic where the plan says so (`exp` to `__nv_fast_expf`, which is
     `__expf`). For the CPU it becomes an LLVM intrinsic if it is an instruction
-    there, and otherwise a call of its C name. Small integer powers become
-    products. Intrinsics have the error that NVIDIA documents for them.
+    there, and otherwise a call of its C name, marked where only libm will do.
+    Small integer powers become products.
+    Intrinsics have the error that NVIDIA documents for them.
 
     Double functions and divisions never become intrinsics.
   }];

@@ -1,7 +1,5 @@
 # Fills the resource folder: headers for users' code, and bitcode for kernels.
 
-set(outputs)
-
 function(gpurw_link_header source destination)
   set(path "${GPURW_RESOURCE_DIR}/include/${destination}")
   get_filename_component(folder "${path}" DIRECTORY)
@@ -19,18 +17,27 @@ endforeach()
 
 function(gpurw_add_bitcode name)
   set(source "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp")
-  set(output "${GPURW_RESOURCE_DIR}/${name}.bc")
-  add_custom_command(OUTPUT "${output}"
+  add_custom_command(OUTPUT ${name}.bc
     COMMAND "${LLVM_TOOLS_BINARY_DIR}/clang" -std=c++20 -O2 -fno-exceptions
-      -Wall -Wextra -Werror ${ARGN} -emit-llvm -c "${source}" -o "${output}"
-    DEPENDS "${source}" VERBATIM)
-  set(outputs ${outputs} "${output}" PARENT_SCOPE)
+      -Wall -Wextra -Werror ${ARGN} -emit-llvm -c "${source}" -o ${name}.bc
+    DEPENDS "${source}" Polynomials.h VERBATIM)
+endfunction()
+
+function(gpurw_link_bitcode name)
+  add_custom_command(OUTPUT "${GPURW_RESOURCE_DIR}/${name}.bc"
+    COMMAND "${LLVM_TOOLS_BINARY_DIR}/llvm-link" ${ARGN} -o "${GPURW_RESOURCE_DIR}/${name}.bc"
+    DEPENDS ${ARGN} VERBATIM)
 endfunction()
 
 # Complex arithmetic stays unoptimised for the analyses to read.
 gpurw_add_bitcode(Complex -ffp-contract=fast -Xclang -disable-llvm-passes)
-# The math functions spell out each FMA, and their calls of libm must stay calls.
-gpurw_add_bitcode(VectorMath -ffp-contract=off -fno-builtin -fno-math-errno
-  -fno-slp-vectorize)
+gpurw_link_bitcode(Complex Complex.bc)
 
-add_custom_target(gpurwResources ALL DEPENDS ${outputs})
+# The math functions spell out each FMA, and their calls of libm must stay calls.
+foreach(name DoubleMath FloatMath)
+  gpurw_add_bitcode(${name} -ffp-contract=off -fno-builtin -fno-math-errno -fno-slp-vectorize)
+endforeach()
+gpurw_link_bitcode(VectorMath DoubleMath.bc FloatMath.bc)
+
+add_custom_target(gpurwResources ALL
+  DEPENDS "${GPURW_RESOURCE_DIR}/Complex.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")

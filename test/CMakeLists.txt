@@ -24,7 +24,8 @@ add_library(gpurwOtherSources OBJECT
   ../bench/bench.cpp
   ../examples/arrays.cpp
   ../resources/Complex.cpp
-  ../resources/VectorMath.cpp)
+  ../resources/DoubleMath.cpp
+  ../resources/FloatMath.cpp)
 target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(gpurwOtherSources PRIVATE gpurwRuntime gpurwWarnings)
 

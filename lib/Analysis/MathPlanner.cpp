@@ -49,13 +49,31 @@ static bool hasIntrinsic(const Node &node, const Analyses &analyses) {
          !analyses.ranges.isConstant(node.inputs[1]);
 }
 
+/// The CPU's inline functions may differ from libm's in the last place, and that
+/// is enough to turn `(int)log10(1000.0)` into 2.
+static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses, Plan &plan) {
+  for (Rule rule : {Rule::KeepComment, Rule::BitPattern, Rule::ExactInteger}) {
+    if (!analyses.hazards.isHeldBy(&node, rule))
+      continue;
+    Decision decision = startDecision(node.location, Aspect::Math, analyses.request);
+    decision.rule = rule;
+    decision.reason = "its last digit counts";
+    plan.add(std::move(decision));
+    return;
+  }
+}
+
 void planMath(const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
   for (const Node &node : analyses.graph.getNodes()) {
     if (!node.is(NodeKind::Math, NodeKind::Divide) ||
         analyses.ranges.isConstant(&node))
       continue;
-    std::optional<int> power = getSmallPower(node, analyses.ranges);
+    std::optional<int> power;
+    if (!analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
+      power = getSmallPower(node, analyses.ranges);
+    if (node.math && !request.costs.isGpu)
+      keepLibmWhereDigitsCount(node, analyses, plan);
     if (!power && !hasIntrinsic(node, analyses))
       continue;
     Decision decision = startDecision(node.location, Aspect::Math, request);

@@ -49,6 +49,7 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
                                     const std::string &arch) {
   ParseJob job{installation, file, options.flags, options.policy,
                nullptr,      arch, std::nullopt};
+  job.isOnlyRead = options.command == Command::Rewrite;
   job.showsWarnings = arch == options.archs.front();
   if (isCudaFile(file)) {
     Expected<const CudaToolkit &> cuda = getToolkit();

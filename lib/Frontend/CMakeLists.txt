@@ -1,6 +1,7 @@
 gpurw_add_library(gpurwFrontend
   SOURCES
     Extract.cpp
+    HostBuiltins.cpp
     Import.cpp
     Kernels.cpp
     Parse.cpp

@@ -1,5 +1,6 @@
 //===- Extract.cpp - Lifts kernels out of a host module -------------------===//
 
+#include "HostBuiltins.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Conventions.h"
@@ -112,9 +113,12 @@ extractKernels(const Module &host, ArrayRef<std::string> kernels,
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
-  for (Function &function : *module)
-    if (!function.isDeclaration())
+  for (Function &function : *module) {
+    if (!function.isDeclaration()) {
       replaceThrows(function);
+      replaceHostBuiltins(function);
+    }
+  }
 
   SMDiagnostic problem;
   std::unique_ptr<Module> complex = parseIRFile(

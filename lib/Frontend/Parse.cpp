@@ -31,10 +31,11 @@ std::vector<std::string> ParseJob::getSourceFlags() const {
         all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
         "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
         "-Xclang", "-target-sdk-version=" + version,
-        "-Wno-unknown-cuda-version", "-isystem",
-        toolkit->root + "/include/cccl", "-idirafter",
+        "-Wno-unknown-cuda-version", "-isystem", toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include", "-idirafter",
         installation.getResource("include/fallback"), "-include",
         "gpu-rewrite/nvcc_compat.h");
+    if (isOnlyRead)
+      all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
     if (policy.flushesSubnormalsOnGpu())
       all.emplace_back("-fgpu-flush-denormals-to-zero");
   } else {

@@ -1,4 +1,5 @@
 // RUN: gpu-rewrite compile %s -o %t -- -I%inputs && %t
+// RUN: gpu-rewrite compile %s --explain --emit=mlir -o /dev/null -- -I%inputs 2>&1 | FileCheck %s
 // RUN: env GPU_REWRITE_THREADS=5 GPU_REWRITE_CPU_ISA=baseline %t
 // RUN: gpu-rewrite run %s --force --device=cpu -- -I%inputs
 // RUN: g++ -std=c++17 -fsanitize=address,undefined -I%inputs -I%project/runtime/include %s -o %t.plain && %t.plain
@@ -31,6 +32,9 @@ int main() {
 
   const gpurw::array<float> tenths(20000000, 0.1f);
   expectNear("long float sum", gpurw::sum(tenths), 20000000 * (long double)0.1f, 1e-7L);
+
+  // CHECK: :[[@LINE+1]]:{{.*}} remark: narrowed to float
+  expectNear("terms narrow", gpurw::sum(gpurw::map([](double x) { return std::exp(x); }, tenths)), 2e7L * expl(0.1f), 1e-6L);
 
   gpurw::array<Point> points(100, Point{1.5f, 7});
   const gpurw::array<Point> before = points;

@@ -22,6 +22,8 @@ struct ParseJob {
   /// Stands in for the file's contents.
   std::optional<std::string> text;
   bool showsWarnings = true;
+  /// The code will not be shipped, so it may use what only nvcc implements.
+  bool isOnlyRead = false;
 
   /// The flags that say what the source means, whichever side is compiled.
   std::vector<std::string> getSourceFlags() const;

@@ -2,6 +2,7 @@
 
 #include "../Optimizer.h"
 #include "Vectorizer.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Target/CPU.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/IR/DebugInfo.h"
@@ -31,16 +32,16 @@ static void setFeatures(Function &function, const CpuIsa &isa) {
   function.addFnAttr("prefer-vector-width", "512");
 }
 
-/// The C name of the float function that `call` calls. By now LLVM has made
+/// The C name of the math function that `call` calls. By now LLVM has made
 /// some of them intrinsics.
-static std::string getFloatFunctionName(const CallInst &call) {
+static std::string getMathFunctionName(const CallInst &call) {
   Function *callee = call.getCalledFunction();
-  if (!callee || !callee->isDeclaration() || !call.getType()->isFloatTy())
+  if (!callee || !callee->isDeclaration())
     return "";
   StringRef name = callee->getName();
-  return name.consume_front("llvm.") && name.consume_back(".f32")
-             ? (name + "f").str()
-             : name.str();
+  if (!name.consume_front("llvm."))
+    return name.str();
+  return (name.split('.').first + (call.getType()->isFloatTy() ? "f" : "")).str();
 }
 
 static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
@@ -54,8 +55,8 @@ static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
            make_early_inc_range(instructions(item))) {
         auto *call = dyn_cast<CallInst>(&instruction);
         std::string name =
-            call ? (vectorMathPrefix + getFloatFunctionName(*call)).str() : "";
-        if (!call || !library.getFunction(name))
+            call ? (vectorMathPrefix + getMathFunctionName(*call)).str() : "";
+        if (!call || !library.getFunction(name) || library.getFunction(name)->getFunctionType() != call->getFunctionType())
           continue;
         IRBuilder<> builder(call);
         call->replaceAllUsesWith(builder.CreateCall(
@@ -65,6 +66,12 @@ static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
       }
     }
   });
+}
+
+static void callLibm(Module &module) {
+  for (Function &function : module)
+    if (StringRef name = function.getName(); name.consume_front(libmPrefix))
+      function.replaceAllUsesWith(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
 }
 
 static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
@@ -143,9 +150,9 @@ Expected<std::vector<std::string>> addCpuEntries(Module &module,
   if (!vectorMath.empty())
     if (Error error = inlineVectorMath(module, items, vectorMath))
       return error;
-  if (Error error = optimizer.run(
-          module,
-          "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
+  callLibm(module);
+  if (Error error = optimizer.run(module,
+                                  "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
           "scalarizer<load-store>,instsimplify,simplifycfg,lower-switch,"
           "unreachableblockelim,fix-irreducible,loop-simplify,lcssa)",
           /*vectorizes=*/false))

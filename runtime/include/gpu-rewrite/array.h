@@ -156,8 +156,10 @@ template <class Total, class Reader> struct strided_sum {
   void operator()(std::size_t item) const {
     Total total = 0; // gpu-rewrite: keep
     for (std::size_t row = 0; row < rows; ++row)
-      if (std::size_t index = first + (row * count) + item; index < end)
-        total += read(index); // gpu-rewrite: keep
+      if (std::size_t index = first + (row * count) + item; index < end) {
+        const auto term = read(index);
+        total += term; // gpu-rewrite: keep
+      }
     totals[item] += total;    // gpu-rewrite: keep
   }
 

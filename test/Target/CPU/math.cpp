@@ -1,7 +1,7 @@
 // The inline math functions against libm in double, over every range of float and its special values.
 // Skipped without AVX2, where kernels call libm itself.
 // REQUIRES: avx2
-// RUN: gpu-rewrite run %s --device=cpu --math=accurate
+// RUN: gpu-rewrite run %s --device=cpu --math=accurate --float=keep
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -36,9 +36,28 @@ template <class Function> static void sweep(const char *name, Function function)
   failures += worst > 4;
 }
 
+/// The double functions, against libm in long double.
+template <class Function> static void sweepWide(const char *name, Function function) {
+  std::vector<double> wide{0x1p-1074, 0x1.8p-1023, 1.7e308, 709.7, 709.8, -745, -708.5, 1e9, 2e9, 1 + 1e-15, 1 - 1e-16};
+  for (size_t i = 0; i < xs.size(); ++i)
+    wide.push_back(xs[i] * (i < 2000 ? 1 : 1 + std::fmod(i * 0.6180339887, 5.0)));
+  std::vector<double> got = gpurw::map(function, gpurw::array<double>(wide)).to_vector();
+  long double worst = 0;
+  for (size_t i = 0; i < wide.size(); ++i) {
+    long double want = function((long double)wide[i]);
+    if (std::isnan(want) ? std::isnan(got[i]) : got[i] == double(want) && std::signbit(got[i]) == std::signbit(want))
+      continue;
+    long double error = std::fabs(got[i] - want) / std::ldexp(1.0L, std::max(std::ilogb(want), -1022) - 52);
+    worst = std::fmax(worst, std::isnan(error) || error == 0 ? INFINITY : error);
+  }
+  std::printf("%-6s %.2Lf ulp in double\n", name, worst);
+  failures += worst > 3;
+}
+
 static float exp10(float x) { return exp10f(x); }
 
 #define UNARY(name) sweep(#name, [](auto x, auto) { return std::name(x); })
+#define WIDE(name) sweepWide(#name, [](auto x) { return std::name(x); })
 #define BINARY(name) sweep(#name, [](auto x, auto y) { return std::name(x, y); })
 
 int main(int argc, char **argv) {
@@ -64,5 +83,6 @@ int main(int argc, char **argv) {
   UNARY(sinh), UNARY(cosh), UNARY(tanh), UNARY(erf), UNARY(erfc), UNARY(cbrt);
   BINARY(pow), BINARY(atan2), BINARY(hypot);
   sweep("exp10", [](auto x, auto) { return exp10(x); });
+  WIDE(exp), WIDE(log), WIDE(sin), WIDE(cos);
   return failures;
 }

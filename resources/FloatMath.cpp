@@ -1,4 +1,4 @@
-//===- VectorMath.cpp - Float math for CPU kernels ------------------------===//
+//===- FloatMath.cpp - Float math for CPU kernels -------------------------===//
 //
 // These functions are inlined into a kernel and vectorised with it, so they are
 // written for one lane and nearly without branches. They need FMA. Each is
@@ -10,6 +10,8 @@
 // its comment gives, with coefficients rounded to float one at a time.
 //
 //===----------------------------------------------------------------------===//
+
+#include "Polynomials.h"
 
 #include <bit>
 #include <cstdint>
@@ -26,7 +28,6 @@ float atan2f(float, float);
 namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
-constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
 constexpr float log2OfE = 0x1.715476p0F;
 constexpr float ln2 = 0x1.62e43p-1F;
 constexpr float ln2Rest = -0x1.05c61p-29F;
@@ -39,29 +40,12 @@ constexpr float rounder = 0x1.8p23F;
 /// Up to here, three floats of pi reduce an angle well enough.
 constexpr float largestReducedAngle = 0x1p17F;
 
-float mulAdd(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-double mulAdd(double a, double b, double c) { return __builtin_fma(a, b, c); }
 float magnitude(float x) { return __builtin_fabsf(x); }
 float withSignOf(float size, float sign) {
   return __builtin_copysignf(size, sign);
 }
 uint32_t toBits(float x) { return std::bit_cast<uint32_t>(x); }
 float fromBits(uint32_t bits) { return std::bit_cast<float>(bits); }
-
-/// Lets NaN through, unlike `fminf` and `fmaxf`.
-template <class Real> Real limit(Real x, Real lo, Real hi) {
-  x = lo > x ? lo : x;
-  return hi < x ? hi : x;
-}
-
-/// Horner's rule, lowest coefficient first.
-template <class Real, class... Rest>
-Real polynomial(Real x, Real first, Rest... rest) {
-  if constexpr (sizeof...(rest) == 0)
-    return first;
-  else
-    return mulAdd(polynomial(x, rest...), x, first);
-}
 
 /// x * 2^n for the n in `rounded`. Two steps reach subnormals and infinity.
 float scale(float x, float rounded) {
@@ -124,13 +108,6 @@ struct Split {
   float fraction;
 };
 
-/// Replaces `logarithm` where `x` is zero, negative, infinite or NaN.
-float withLogLimits(float logarithm, float x) {
-  float outside = x == 0 ? -infinity : notANumber;
-  logarithm = x == infinity ? x : logarithm;
-  return x > 0 ? logarithm : outside;
-}
-
 /// x - turns * pi.
 float reduceAngle(float x, float turns) {
   return mulAdd(turns, -piLast, mulAdd(turns, -piRest, mulAdd(turns, -pi, x)));
@@ -145,24 +122,24 @@ float sinNearZero(float r) {
                 r);
 }
 
-float flipIfOdd(float x, float rounded) {
-  return fromBits(toBits(x) ^ (toBits(rounded) << 31));
+/// Never past 1, where a caller's `acos` or `sqrt(1 - s * s)` would be NaN.
+float signedSin(float r, float rounded) {
+  return fromBits(toBits(limit(sinNearZero(r), -1.0F, 1.0F)) ^ (toBits(rounded) << 31));
 }
 
 float sinOfModerate(float x) {
   float size = magnitude(x);
   float rounded = mulAdd(size, 1 / pi, rounder);
   float sine =
-      flipIfOdd(sinNearZero(reduceAngle(size, rounded - rounder)), rounded);
+      signedSin(reduceAngle(size, rounded - rounder), rounded);
   return fromBits(toBits(sine) ^ (toBits(x) & signBit));
 }
 
 /// cos(x) = (-1)^n sin(x - (n - 1/2) pi).
 float cosOfModerate(float x) {
   float rounded = mulAdd(magnitude(x), 1 / pi, 0.5F) + rounder;
-  return flipIfOdd(
-      sinNearZero(reduceAngle(magnitude(x), rounded - rounder - 0.5F)),
-      rounded);
+  float cosine = signedSin(reduceAngle(magnitude(x), rounded - rounder - 0.5F), rounded);
+  return magnitude(x) < 0x1p-12F ? 1 : cosine;
 }
 
 /// atan(small / large) for 0 <= small <= large.
