@@ -50,20 +50,24 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
     getOperation().walk([&](Operation *op) {
       const MathFunction *function = getMathFunction(op);
       std::optional<Place> place = getPlace(op->getLoc());
-      const Decision *decision = place ? plan.find(*place, Aspect::Math) : nullptr;
+      const Decision *decision =
+          place ? plan.find(*place, Aspect::Math) : nullptr;
       // Run alone, this pass meets doubles that the plan would have narrowed.
-      if (decision && decision->isNarrowed() && !op->getResult(0).getType().isF32())
+      if (decision && decision->isNarrowed() &&
+          !op->getResult(0).getType().isF32())
         decision = nullptr;
       if (!function && !(decision && decision->isNarrowed()))
         return;
-      op->getResult(0).replaceAllUsesWith(lower(op, function, decision, declarations));
+      op->getResult(0).replaceAllUsesWith(
+          lower(op, function, decision, declarations));
       op->erase();
     });
     markAnalysesPreserved<PlanHolder>();
   }
 
   /// `function` is null for a division.
-  Value lower(Operation *op, const MathFunction *function, const Decision *decision, Declarations &declarations) const {
+  Value lower(Operation *op, const MathFunction *function,
+              const Decision *decision, Declarations &declarations) const {
     bool cheaper = decision && decision->isNarrowed();
     OpBuilder builder(op);
     Type type = op->getResult(0).getType();
@@ -83,7 +87,8 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
       return builder
           .create(OperationState(op->getLoc(), name, op->getOperands(), type))
           ->getResult(0);
-    return call((decision ? libmPrefix.str() : "") + function->getName(type.isF32()));
+    return call((decision ? libmPrefix.str() : "") +
+                function->getName(type.isF32()));
   }
 };
 

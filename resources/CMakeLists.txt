@@ -29,9 +29,11 @@ function(gpurw_link_bitcode name)
     DEPENDS ${ARGN} VERBATIM)
 endfunction()
 
-# Complex arithmetic stays unoptimised for the analyses to read.
-gpurw_add_bitcode(Complex -ffp-contract=fast -Xclang -disable-llvm-passes)
-gpurw_link_bitcode(Complex Complex.bc)
+# These stay unoptimised for the analyses to read.
+foreach(name CLibrary Complex)
+  gpurw_add_bitcode(${name} -ffp-contract=fast -Xclang -disable-llvm-passes)
+endforeach()
+gpurw_link_bitcode(KernelLibrary CLibrary.bc Complex.bc)
 
 # The math functions spell out each FMA, and their calls of libm must stay calls.
 foreach(name DoubleMath FloatMath)
@@ -40,4 +42,4 @@ endforeach()
 gpurw_link_bitcode(VectorMath DoubleMath.bc FloatMath.bc)
 
 add_custom_target(gpurwResources ALL
-  DEPENDS "${GPURW_RESOURCE_DIR}/Complex.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")
+  DEPENDS "${GPURW_RESOURCE_DIR}/KernelLibrary.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")

@@ -124,21 +124,22 @@ float sinNearZero(float r) {
 
 /// Never past 1, where a caller's `acos` or `sqrt(1 - s * s)` would be NaN.
 float signedSin(float r, float rounded) {
-  return fromBits(toBits(limit(sinNearZero(r), -1.0F, 1.0F)) ^ (toBits(rounded) << 31));
+  return fromBits(toBits(limit(sinNearZero(r), -1.0F, 1.0F)) ^
+                  (toBits(rounded) << 31));
 }
 
 float sinOfModerate(float x) {
   float size = magnitude(x);
   float rounded = mulAdd(size, 1 / pi, rounder);
-  float sine =
-      signedSin(reduceAngle(size, rounded - rounder), rounded);
+  float sine = signedSin(reduceAngle(size, rounded - rounder), rounded);
   return fromBits(toBits(sine) ^ (toBits(x) & signBit));
 }
 
 /// cos(x) = (-1)^n sin(x - (n - 1/2) pi).
 float cosOfModerate(float x) {
   float rounded = mulAdd(magnitude(x), 1 / pi, 0.5F) + rounder;
-  float cosine = signedSin(reduceAngle(magnitude(x), rounded - rounder - 0.5F), rounded);
+  float cosine =
+      signedSin(reduceAngle(magnitude(x), rounded - rounder - 0.5F), rounded);
   return magnitude(x) < 0x1p-12F ? 1 : cosine;
 }
 

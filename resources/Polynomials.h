@@ -3,8 +3,12 @@
 #ifndef GPU_REWRITE_RESOURCES_POLYNOMIALS_H
 #define GPU_REWRITE_RESOURCES_POLYNOMIALS_H
 
-inline float mulAdd(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-inline double mulAdd(double a, double b, double c) { return __builtin_fma(a, b, c); }
+inline float mulAdd(float a, float b, float c) {
+  return __builtin_fmaf(a, b, c);
+}
+inline double mulAdd(double a, double b, double c) {
+  return __builtin_fma(a, b, c);
+}
 
 /// Lets NaN through, unlike `fmin` and `fmax`.
 template <class Real> Real limit(Real x, Real lo, Real hi) {
@@ -13,7 +17,8 @@ template <class Real> Real limit(Real x, Real lo, Real hi) {
 }
 
 /// Horner's rule, lowest coefficient first.
-template <class Real, class... Rest> Real polynomial(Real x, Real first, Rest... rest) {
+template <class Real, class... Rest>
+Real polynomial(Real x, Real first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0)
     return first;
   else

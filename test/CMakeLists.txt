@@ -23,6 +23,7 @@ set_target_properties(gpurwRecordingDriver PROPERTIES
 add_library(gpurwOtherSources OBJECT
   ../bench/bench.cpp
   ../examples/arrays.cpp
+  ../resources/CLibrary.cpp
   ../resources/Complex.cpp
   ../resources/DoubleMath.cpp
   ../resources/FloatMath.cpp)

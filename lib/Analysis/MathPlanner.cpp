@@ -49,13 +49,15 @@ static bool hasIntrinsic(const Node &node, const Analyses &analyses) {
          !analyses.ranges.isConstant(node.inputs[1]);
 }
 
-/// The CPU's inline functions may differ from libm's in the last place, and that
-/// is enough to turn `(int)log10(1000.0)` into 2.
-static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses, Plan &plan) {
+/// The CPU's inline functions may differ from libm's in the last place, and
+/// that is enough to turn `(int)log10(1000.0)` into 2.
+static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses,
+                                     Plan &plan) {
   for (Rule rule : {Rule::KeepComment, Rule::BitPattern, Rule::ExactInteger}) {
     if (!analyses.hazards.isHeldBy(&node, rule))
       continue;
-    Decision decision = startDecision(node.location, Aspect::Math, analyses.request);
+    Decision decision =
+        startDecision(node.location, Aspect::Math, analyses.request);
     decision.rule = rule;
     decision.reason = "its last digit counts";
     plan.add(std::move(decision));

@@ -30,7 +30,7 @@ private:
   Expected<bool> buildsForGpu();
   Expected<PlannedModule> plan(const DeviceCosts &costs, bool reports);
   Error compileForGpus(bool reports);
-  Expected<std::unique_ptr<Module>> compileForCpu(bool reports);
+  Error compileForCpu(bool reports, KernelCode &code);
   Error embed(bool reports);
   Expected<std::string> compileHost();
 
@@ -111,31 +111,35 @@ Error ArrayProgram::compileForGpus(bool reports) {
   return Error::success();
 }
 
-Expected<std::unique_ptr<Module>> ArrayProgram::compileForCpu(bool reports) {
+Error ArrayProgram::compileForCpu(bool reports, KernelCode &code) {
   Expected<PlannedModule> planned = plan(getCpuCosts(), reports);
   if (!planned)
     return planned.takeError();
-  Expected<std::unique_ptr<Module>> module =
-      applyPlan(session, *planned, /*forCpu=*/true);
-  if (!module)
-    return module;
-  Expected<std::vector<std::string>> obstacles = addCpuEntries(
-      **module, kernels,
+  if (Error error =
+          applyPlan(session, *planned, /*forCpu=*/true).moveInto(code.cpu))
+    return error;
+  Expected<std::vector<CpuKernelFacts>> found = addCpuEntries(
+      *code.cpu, kernels,
       options.policy.rewrite ? session.installation.getResource("VectorMath.bc")
                              : "");
-  if (!obstacles)
-    return obstacles.takeError();
-  for (const std::string &obstacle : *obstacles)
-    session.printer.print({file}, SourceMgr::DK_Remark,
-                          "a kernel is not vectorised for the CPU: " +
-                              obstacle);
-  return module;
+  if (!found)
+    return found.takeError();
+  for (auto [item, kernel] : zip(items, *found)) {
+    // The CPU's switch would flush doubles too, which were kept for a reason.
+    code.flushesSubnormals.push_back(options.policy.flushesSubnormalsOnCpu() &&
+                                     !kernel.computesInDouble);
+    if (!kernel.obstacle.empty())
+      session.printer.print(
+          findUserPosition(*extracted->getFunction(item), facts),
+          SourceMgr::DK_Remark,
+          "this kernel is not vectorised for the CPU: " + kernel.obstacle);
+  }
+  return Error::success();
 }
 
 Error ArrayProgram::embed(bool reports) {
   KernelCode code;
-  code.flushesSubnormals = options.policy.flushesSubnormalsOnCpu();
-  if (Error error = compileForCpu(reports).moveInto(code.cpu))
+  if (Error error = compileForCpu(reports, code))
     return error;
   if (!compiled.code.empty()) {
     Expected<std::string> fatbin = bundle(session, compiled.code);

@@ -10,9 +10,6 @@ using namespace llvm;
 
 namespace gpurw {
 
-static constexpr int badInputStatus = 2;
-static constexpr int internalErrorStatus = 3;
-
 static Error checkInputs(const Options &options) {
   static constexpr StringLiteral known[] = {".cu",  ".cuh", ".c", ".cc", ".cpp",
                                             ".cxx", ".C",   ".o", ".a",  ".so"};

@@ -162,6 +162,14 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
     return Error::success();
   if (options.files.empty())
     return inputError("no input file; see --help");
+  for (const Arg *given : arguments.filtered(OPT_Output, OPT_OutDir))
+    if (StringRef(given->getValue()).empty())
+      return inputError("'" + given->getSpelling().rtrim('=') +
+                        "' needs a value");
+  if (options.emit == Emit::Cubin && options.output == "-" &&
+      options.archs.size() > 1)
+    return inputError(
+        "several cubins cannot share standard output; use --emit=fatbin");
   if (options.command == Command::Run && arguments.hasArg(OPT_Output))
     return inputError(
         "'run' writes no file; use 'gpu-rewrite compile' with -o");

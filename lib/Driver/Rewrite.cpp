@@ -61,7 +61,11 @@ findEdits(Session &session, const ParseJob &job, ParsedFile &parsed) {
   if (!planned)
     return planned.takeError();
   session.report(planned->plan, request.costs);
-  return rewriter.rewrite(planned->plan);
+  // A variable that only holds floats is not worth a patch on its own.
+  Tally tally;
+  tally.add(planned->plan);
+  return tally.changesAnything() ? rewriter.rewrite(planned->plan)
+                                 : std::vector<Edit>{};
 }
 
 /// Compiles `text` in place of the file, for every architecture.

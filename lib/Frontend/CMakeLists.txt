@@ -1,5 +1,6 @@
 gpurw_add_library(gpurwFrontend
   SOURCES
+    DeviceSupport.cpp
     Extract.cpp
     HostBuiltins.cpp
     Import.cpp

@@ -1,12 +1,11 @@
 //===- Extract.cpp - Lifts kernels out of a host module -------------------===//
 
+#include "Globals.h"
 #include "HostBuiltins.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
-#include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/ADT/DepthFirstIterator.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -20,11 +19,8 @@ using namespace llvm;
 
 namespace gpurw {
 
-/// Calls `visit` with each global that the constant `value` mentions, until it
-/// has seen them all once.
-static void forEachGlobal(const Value *value,
-                          SmallPtrSetImpl<const Value *> &seen,
-                          function_ref<void(const GlobalValue *)> visit) {
+void forEachGlobal(const Value *value, SmallPtrSetImpl<const Value *> &seen,
+                   function_ref<void(const GlobalValue *)> visit) {
   auto *constant = dyn_cast<Constant>(value);
   if (!constant || !seen.insert(constant).second)
     return;
@@ -65,21 +61,41 @@ static std::string describeFault(const BasicBlock &block) {
   return what.str();
 }
 
+static df_iterator_default_set<BasicBlock *>
+findReturningBlocks(Function &function) {
+  df_iterator_default_set<BasicBlock *> returning;
+  for (BasicBlock &block : function)
+    if (isa<ReturnInst>(block.getTerminator()))
+      for_each(inverse_depth_first_ext(&block, returning), [](BasicBlock *) {});
+  return returning;
+}
+
+static void removeHandlers(Function &function) {
+  df_iterator_default_set<BasicBlock *> returning =
+      findReturningBlocks(function);
+  for (BasicBlock &block : function) {
+    auto *invoke = dyn_cast<InvokeInst>(block.getTerminator());
+    if (!invoke)
+      continue;
+    // A handler that only cleans up, or throws again, never gets to a return.
+    if (returning.contains(invoke->getUnwindDest())) {
+      IRBuilder<> builder(&*function.front().getFirstInsertionPt());
+      builder.SetCurrentDebugLocation(invoke->getDebugLoc());
+      builder.CreateCall(function.getParent()->getOrInsertFunction(
+          catchMarker, builder.getVoidTy()));
+    }
+    changeToCall(invoke);
+  }
+  function.setPersonalityFn(nullptr);
+}
+
 /// A device cannot unwind. Code from which no return can be reached is replaced
 /// by a fault, which also drops the strings and streams that it would have
 /// used.
 static void replaceThrows(Function &function) {
-  for (BasicBlock &block : function)
-    if (auto *invoke = dyn_cast<InvokeInst>(block.getTerminator()))
-      changeToCall(invoke);
-  function.setPersonalityFn(nullptr);
-
-  df_iterator_default_set<BasicBlock *> returning;
-  for (BasicBlock &block : function)
-    if (isa<ReturnInst>(block.getTerminator()))
-      for ([[maybe_unused]] BasicBlock *before :
-           inverse_depth_first_ext(&block, returning)) {
-      }
+  removeHandlers(function);
+  df_iterator_default_set<BasicBlock *> returning =
+      findReturningBlocks(function);
   for (BasicBlock &block : function) {
     bool isFirstDoomed = block.isEntryBlock() ||
                          any_of(predecessors(&block), [&](BasicBlock *before) {
@@ -113,19 +129,20 @@ extractKernels(const Module &host, ArrayRef<std::string> kernels,
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
-  for (Function &function : *module) {
-    if (!function.isDeclaration()) {
+  for (Function &function : *module)
+    if (!function.isDeclaration())
       replaceThrows(function);
-      replaceHostBuiltins(function);
-    }
-  }
 
   SMDiagnostic problem;
-  std::unique_ptr<Module> complex = parseIRFile(
-      installation.getResource("Complex.bc"), problem, module->getContext());
-  if (!complex ||
-      Linker::linkModules(*module, std::move(complex), Linker::LinkOnlyNeeded))
-    return internalError("cannot link Complex.bc: " + problem.getMessage());
+  std::unique_ptr<Module> library =
+      parseIRFile(installation.getResource("KernelLibrary.bc"), problem,
+                  module->getContext());
+  if (!library ||
+      Linker::linkModules(*module, std::move(library), Linker::LinkOnlyNeeded))
+    return internalError("cannot link KernelLibrary.bc: " +
+                         problem.getMessage());
+
+  for_each(*module, replaceHostBuiltins);
 
   for (GlobalObject &global : module->global_objects()) {
     global.setComdat(nullptr);
@@ -154,56 +171,6 @@ extractKernels(const Module &host, ArrayRef<std::string> kernels,
     }
   }
   return module;
-}
-
-static SourcePosition findUserPosition(const Instruction &instruction,
-                                       const SourceFacts &facts) {
-  for (const DILocation *at = instruction.getDebugLoc(); at;
-       at = at->getInlinedAt())
-    if (facts.userFiles.contains(at->getFilename().str()))
-      return {at->getFilename().str(), at->getLine(), at->getColumn()};
-  return {};
-}
-
-static std::string findProblem(const Instruction &instruction,
-                               SmallPtrSetImpl<const Value *> &seen) {
-  if (instruction.getType()->isX86_FP80Ty() ||
-      instruction.getType()->isFP128Ty())
-    return "a kernel computes in 'long double', which devices lack; use "
-           "'double'";
-  if (auto *call = dyn_cast<CallBase>(&instruction);
-      call && !call->getCalledFunction())
-    return "a kernel calls through a pointer or uses inline assembly; pass a "
-           "lambda "
-           "that calls the function by name";
-  std::string problem;
-  for (const Value *operand : instruction.operands()) {
-    forEachGlobal(operand, seen, [&](const GlobalValue *global) {
-      StringRef name = global->getName();
-      if (!global->isDeclaration() || name.starts_with("llvm.") ||
-          name == kernelFaultFunction || findMathFunction(name) ||
-          !getLibdeviceNameOfOther(name).empty())
-        return;
-      problem =
-          isa<Function>(global)
-              ? "a kernel calls '" + demangle(name) +
-                    "', whose body is not in this file; define it here or in a "
-                    "header"
-              : "a kernel uses the host variable '" + demangle(name) +
-                    "'; make it constexpr, or capture a copy in the lambda";
-    });
-  }
-  return problem;
-}
-
-Error checkDeviceSupport(const Module &kernels, const SourceFacts &facts) {
-  SmallPtrSet<const Value *, 32> seen;
-  for (const Function &function : kernels)
-    for (const Instruction &instruction : instructions(function))
-      if (std::string problem = findProblem(instruction, seen);
-          !problem.empty())
-        return inputError(problem, findUserPosition(instruction, facts));
-  return Error::success();
 }
 
 } // namespace gpurw

@@ -18,8 +18,9 @@ static Value *replace(IntrinsicInst &builtin, StringRef name) {
     for (Value *argument : arguments)
       types.push_back(argument->getType());
     return builder.CreateCall(
-        builtin.getModule()->getOrInsertFunction((function + (types[0]->isFloatTy() ? "f" : "")).str(),
-                                                 FunctionType::get(result, types, /*isVarArg=*/false)),
+        builtin.getModule()->getOrInsertFunction(
+            (function + (types[0]->isFloatTy() ? "f" : "")).str(),
+            FunctionType::get(result, types, /*isVarArg=*/false)),
         arguments);
   };
   auto *pair = dyn_cast<StructType>(builtin.getType());
@@ -33,20 +34,24 @@ static Value *replace(IntrinsicInst &builtin, StringRef name) {
     second = call("cos", pair->getElementType(1));
   } else {
     // C returns the second result through a pointer.
-    Value *slot = IRBuilder<>(&builtin.getFunction()->front().front()).CreateAlloca(pair->getElementType(1));
+    Value *slot = IRBuilder<>(&builtin.getFunction()->front().front())
+                      .CreateAlloca(pair->getElementType(1));
     arguments.push_back(slot);
     first = call(name, pair->getElementType(0));
     second = builder.CreateLoad(pair->getElementType(1), slot);
   }
-  return builder.CreateInsertValue(builder.CreateInsertValue(PoisonValue::get(pair), first, 0), second, 1);
+  return builder.CreateInsertValue(
+      builder.CreateInsertValue(PoisonValue::get(pair), first, 0), second, 1);
 }
 
 void replaceHostBuiltins(Function &function) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
     auto *builtin = dyn_cast<IntrinsicInst>(&instruction);
     if (!builtin)
       continue;
-    StringRef name = Intrinsic::getBaseName(builtin->getIntrinsicID()).split('.').second;
+    StringRef name =
+        Intrinsic::getBaseName(builtin->getIntrinsicID()).split('.').second;
     if (getLibdeviceNameOfOther(name).empty())
       continue;
     Type *type = builtin->getArgOperand(0)->getType();

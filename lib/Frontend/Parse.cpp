@@ -12,6 +12,8 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Options/Options.h"
+#include "llvm/Option/ArgList.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
@@ -31,8 +33,9 @@ std::vector<std::string> ParseJob::getSourceFlags() const {
         all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
         "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
         "-Xclang", "-target-sdk-version=" + version,
-        "-Wno-unknown-cuda-version", "-isystem", toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include", "-idirafter",
-        installation.getResource("include/fallback"), "-include",
+        "-Wno-unknown-cuda-version", "-isystem",
+        toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
+        "-idirafter", installation.getResource("include/fallback"), "-include",
         "gpu-rewrite/nvcc_compat.h");
     if (isOnlyRead)
       all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
@@ -141,6 +144,29 @@ private:
 
 } // namespace
 
+/// Clang would take a source file among the flags for the one to compile, and
+/// one of our own flags for a missing value.
+static llvm::Error checkFlags(ArrayRef<std::string> flags) {
+  std::vector<const char *> words;
+  for (const std::string &flag : flags)
+    words.push_back(flag.c_str());
+  unsigned missingIndex = 0;
+  unsigned missingCount = 0;
+  llvm::opt::InputArgList arguments = getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount,
+      llvm::opt::Visibility(options::ClangOption));
+  if (missingCount > 0)
+    return inputError("'" + flags[missingIndex] + "' needs a value");
+  for (const llvm::opt::Arg *given : arguments.filtered(options::OPT_INPUT))
+    if (StringRef input = given->getValue(); !input.ends_with(".o") &&
+                                             !input.ends_with(".a") &&
+                                             !input.contains(".so"))
+      return inputError("'" + input +
+                        "' follows '--' but is no compiler flag; name source "
+                        "files before '--'");
+  return llvm::Error::success();
+}
+
 static std::shared_ptr<CompilerInvocation>
 createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
   std::vector<std::string> arguments = job.getSourceFlags();
@@ -168,11 +194,11 @@ createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
   if (!invocation || settings.Diags->hasErrorOccurred())
     return nullptr;
   invocation->getFrontendOpts().DisableFree = false;
-  // At -O0 Clang would forbid optimising every function, kernels included.
-  if (invocation->getCodeGenOpts().OptimizationLevel == 0) {
-    invocation->getCodeGenOpts().OptimizationLevel = 2;
-    invocation->getCodeGenOpts().setInlining(CodeGenOptions::NormalInlining);
-  }
+  // At -O0 or with -fno-inline, Clang would forbid optimising the kernels.
+  CodeGenOptions &generation = invocation->getCodeGenOpts();
+  generation.OptimizationLevel =
+      std::max<unsigned>(generation.OptimizationLevel, 2);
+  generation.setInlining(CodeGenOptions::NormalInlining);
   if (job.text)
     invocation->getPreprocessorOpts().addRemappedFile(
         file, llvm::MemoryBuffer::getMemBufferCopy(*job.text, file).release());
@@ -193,11 +219,19 @@ static std::set<std::string> findUserFiles(const SourceManager &sources) {
 llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
                   llvm::raw_ostream &log,
                   llvm::function_ref<llvm::Error(ParsedFile &)> use) {
+  if (llvm::Error error = checkFlags(job.flags))
+    return error;
   std::shared_ptr<CompilerInvocation> invocation = createInvocation(job, log);
   if (!invocation)
     return inputError(
         "Clang does not accept the flags for '" + job.file +
         "'; what follows '--' is in Clang's spelling, not nvcc's");
+  const LangOptions &language = invocation->getLangOpts();
+  if (language.RoundingMath ||
+      language.getDefaultExceptionMode() != LangOptions::FPE_Ignore)
+    return inputError(
+        "kernels have neither rounding modes nor floating-point traps; drop "
+        "-frounding-math, -ftrapping-math or -ffp-model=strict");
   DroppedText dropped;
   CompilerInstance compiler(invocation);
   compiler.createVirtualFileSystem();

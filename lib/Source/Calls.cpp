@@ -35,7 +35,7 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
   StringRef twin = types.getTwinName(callee);
   if (!twin.empty())
     edits.replace(
-        file.getSpan(call->getCallee()->IgnoreParenImpCasts()->getExprLoc()),
+        file.getSpan(getNameLocation(call->getCallee()->IgnoreParenImpCasts())),
         twin.str());
   bool isUnambiguous =
       !twin.empty() || (!isOverloaded(callee) && !callee->getBuiltinID());
@@ -72,7 +72,7 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
                          ? function.getIntrinsicName()
                          : function.getName(/*isFloat=*/true);
   if (file.getText(callee) != name)
-    edits.replace(callee, name);
+    edits.replace(callee, types.qualifyIfHidden(name));
   for (const Expr *argument : call->arguments()) {
     if (isDouble(call->getType()))
       narrowTo(argument, type);

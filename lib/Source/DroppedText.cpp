@@ -39,10 +39,8 @@ public:
     stretch(pattern->getBeginLoc(), pattern->getEndLoc());
     return true;
   }
-  bool VisitCompoundStmt(CompoundStmt *block) override {
-    for (Stmt *statement : block->body())
-      if (isa<Expr, DeclStmt, ReturnStmt>(statement))
-        stretch(statement->getBeginLoc(), statement->getEndLoc());
+  bool VisitStmt(Stmt *statement) override {
+    stretch(statement->getBeginLoc(), statement->getEndLoc());
     return true;
   }
 

@@ -32,6 +32,7 @@ private:
   // Functions: in SharedFunctions.cpp.
   llvm::StringRef findObstacle(const clang::FunctionDecl *function) const;
   void findSharedFunctions();
+  bool isInSkippedText(const clang::FunctionDecl *function) const;
   bool canHaveTwin(const clang::FunctionDecl *function) const;
   bool canEditCall(const clang::FunctionDecl *caller,
                    const Reference &reference) const;

@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Source/Edits.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -50,15 +51,29 @@ std::string EditList::takeText(size_t count, StringRef source, Span span) {
   return applyEdits(source, taken, span);
 }
 
+/// Appends `piece`, with a space if it would run into the token before it, as
+/// `-y` does in `x-(double)-y` once the cast is gone.
+static void append(std::string &text, StringRef piece) {
+  if (!text.empty() && !piece.empty()) {
+    auto isInWord = [](char c) { return isAlnum(c) || c == '_'; };
+    std::string seam{text.back(), piece.front()};
+    if (all_of(seam, isInWord) ||
+        is_contained({"--", "++", "&&", "/*", "//", "::"}, seam))
+      text += ' ';
+  }
+  text += piece;
+}
+
 std::string applyEdits(StringRef source, ArrayRef<Edit> edits, Span span) {
   std::string result;
   unsigned done = span.begin;
   for (const Edit &edit : edits) {
-    result += source.slice(done, edit.span.begin);
-    result += edit.text;
+    append(result, source.slice(done, edit.span.begin));
+    append(result, edit.text);
     done = edit.span.end;
   }
-  return result += source.slice(done, span.end);
+  append(result, source.slice(done, span.end));
+  return result;
 }
 
 std::string applyEdits(StringRef source, ArrayRef<Edit> edits) {

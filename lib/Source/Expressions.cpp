@@ -47,12 +47,7 @@ void BodyRewriter::rewriteChildren(const Expr *expression) {
   if (isa<PseudoObjectExpr, UnaryExprOrTypeTraitExpr>(expression))
     return;
   for (const Stmt *child : expression->children()) {
-    auto *operand = dyn_cast_if_present<Expr>(child);
-    if (operand && isa<InitListExpr>(expression) &&
-        operand->getType()->isRealFloatingType() &&
-        getWrittenType(operand)->isRealFloatingType())
-      assign(operand, operand->getType());
-    else if (operand)
+    if (auto *operand = dyn_cast_if_present<Expr>(child))
       restore(operand);
     else
       rewriteStatement(child);

@@ -56,6 +56,12 @@ public:
     return true;
   }
 
+  bool VisitNamedDecl(NamedDecl *declaration) override {
+    if (declaration->getIdentifier() && !declaration->isImplicit())
+      inventory.declaredNames.insert(declaration->getName());
+    return true;
+  }
+
   bool VisitVarDecl(VarDecl *variable) override {
     if (unit.sites.get(variable))
       getContents().variables.push_back(variable);

@@ -41,6 +41,7 @@ struct Inventory {
   llvm::DenseSet<const clang::Decl *> pinned;
   /// Expressions that the rewriter does not reach, or that yield a reference.
   llvm::DenseSet<const clang::Expr *> outOfReach;
+  llvm::DenseSet<llvm::StringRef> declaredNames;
   /// Lambdas that are written directly as an argument.
   llvm::DenseSet<const clang::FunctionDecl *> argumentLambdas;
 };

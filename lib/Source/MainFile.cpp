@@ -90,6 +90,11 @@ const DeclRefExpr *getAccessedVariable(const Expr *expression) {
   return use && isa<VarDecl>(use->getDecl()) ? use : nullptr;
 }
 
+SourceLocation getNameLocation(const Expr *reference) {
+  auto *name = dyn_cast<DeclRefExpr>(reference);
+  return name ? name->getLocation() : reference->getExprLoc();
+}
+
 bool isOverloaded(const FunctionDecl *function) {
   const DeclContext *scope = function->getDeclContext()->getRedeclContext();
   if (function->getPrimaryTemplate() || !function->getIdentifier())

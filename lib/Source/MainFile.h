@@ -51,6 +51,9 @@ const clang::Expr *getWritten(const clang::Expr *expression);
 /// The use of a variable that `expression` is, or is an element of.
 const clang::DeclRefExpr *getAccessedVariable(const clang::Expr *expression);
 
+/// Where the name stands in `ns::name`, `object.name` or `name`.
+clang::SourceLocation getNameLocation(const clang::Expr *reference);
+
 /// Whether other functions that a call could choose share the name of this one.
 bool isOverloaded(const clang::FunctionDecl *function);
 

@@ -21,7 +21,7 @@ static QualType getPlannedType(const Plan &plan, SiteId site,
 
 NewTypes::NewTypes(const SourceUnit &unit, const Editability &editability,
                    const Plan &plan)
-    : unit(unit), plan(plan) {
+    : unit(unit), plan(plan), inventory(editability.getInventory()) {
   addGroups(editability.getConstraints());
   nameTwins(editability);
 }
@@ -56,6 +56,13 @@ StringRef NewTypes::getTwinName(const FunctionDecl *function) const {
   return found == twinNames.end() ? "" : StringRef(found->second);
 }
 
+std::string NewTypes::qualifyIfHidden(const std::string &name) const {
+  return unit.context.getLangOpts().CPlusPlus &&
+                 inventory.declaredNames.contains(name)
+             ? "::" + name
+             : name;
+}
+
 bool NewTypes::changes(const FunctionDecl *function,
                        const Contents &contents) const {
   auto isRetyped = [&](const void *node) { return !get(node).isNull(); };
@@ -82,8 +89,7 @@ void NewTypes::nameTwins(const Editability &editability) {
     for (const auto &[function, status] : editability.getFunctions()) {
       if (!status.isShared || !status.obstacle.empty() ||
           twinNames.contains(function) ||
-          !changes(function,
-                   editability.getInventory().functions.find(function)->second))
+          !changes(function, inventory.functions.find(function)->second))
         continue;
       std::string base = (function->getName() + "_f32").str();
       std::string name = base;

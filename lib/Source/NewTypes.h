@@ -23,6 +23,9 @@ public:
   /// The name of the twin of `function`, or an empty string.
   llvm::StringRef getTwinName(const clang::FunctionDecl *function) const;
 
+  /// `name` of the C library, with `::` if the user has something of that name.
+  std::string qualifyIfHidden(const std::string &name) const;
+
 private:
   void addGroups(const TextConstraints &constraints);
   bool changes(const clang::FunctionDecl *function,
@@ -31,6 +34,7 @@ private:
 
   const SourceUnit &unit;
   const Plan &plan;
+  const Inventory &inventory;
   llvm::DenseMap<SiteId, clang::QualType> typeOfTiedSite;
   llvm::DenseMap<const clang::FunctionDecl *, std::string> twinNames;
 };

@@ -2,6 +2,7 @@
 
 #include "BodyRewriter.h"
 #include "clang/AST/Attr.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -62,19 +63,33 @@ private:
       if (attribute)
         span.begin = std::min(span.begin, attribute->begin);
 
+    // Half of an `#ifdef __CUDACC__` around the attributes cannot be copied.
+    if (size_t directive =
+            file.getText({span.begin, nameSpan.begin}).rfind("\n#");
+        directive != StringRef::npos)
+      span.begin = file.getText().find('\n', span.begin + directive + 1) + 1;
+    auto isCopied = [&](std::optional<Span> attribute) {
+      return attribute && attribute->begin >= span.begin;
+    };
+
     edits.replace(nameSpan, name.str());
-    if (host && host == device)
-      edits.replace(*host, declaration->isStatic() ? "static __device__"
-                                                   : "__device__");
-    else if (host)
+    if (isCopied(host) && host == device)
+      edits.replace(*host, "__device__");
+    else if (isCopied(host))
       edits.replace(
           {host->begin,
            host->end + file.getText().substr(host->end).starts_with(" ")},
           "");
     std::string twin = edits.takeText(earlier, file.getText(), span);
-    // Another file's twin of the same name must not collide with this one.
-    if (!isa<CXXMethodDecl>(declaration) &&
-        declaration->getStorageClass() == SC_None)
+    if (device && !isCopied(device))
+      twin.insert(0, "__device__ ");
+    // Another file's twin of the same name must not collide with this one. A
+    // `static` may also have gone with the macro that held `__host__`.
+    bool wantsStatic =
+        declaration->isStatic() || (!isa<CXXMethodDecl>(declaration) &&
+                                    declaration->getStorageClass() == SC_None);
+    if (wantsStatic && !llvm::Regex("(^|[^[:alnum:]_])static[[:space:]]")
+                            .match(StringRef(twin).split(name).first))
       twin.insert(0, "static ");
     if (!declaration->doesThisDeclarationHaveABody())
       twin += ";";

@@ -37,9 +37,11 @@ void Editability::findSharedFunctions() {
       return isCallableFromHost(function) &&
              (unit.context.getLangOpts().CUDA ||
               !inventory.argumentLambdas.contains(function));
-    // A library's templates can call a method without naming it.
+    // A library's templates can call a method without naming it, and this parse
+    // of CUDA is blind to what only the host's side contains.
     if (isCallableFromHost(function))
-      return function->isExternallyVisible() || isa<CXXMethodDecl>(function);
+      return function->isExternallyVisible() || isa<CXXMethodDecl>(function) ||
+             unit.context.getLangOpts().CUDA || isInSkippedText(function);
     return function->isExternallyVisible() &&
            !file.isWritten(function->getFirstDecl()->getLocation());
   };
@@ -66,6 +68,26 @@ void Editability::findSharedFunctions() {
   }
 }
 
+bool Editability::isInSkippedText(const FunctionDecl *function) const {
+  return function->getIdentifier() &&
+         isInSkippedText(function->getName(),
+                         {0, static_cast<unsigned>(file.getText().size())});
+}
+
+/// Whether `function` is declared with others, as in `double f(int), g(int);`.
+static bool sharesDeclaration(const FunctionDecl *function,
+                              const MainFile &file) {
+  return llvm::any_of(
+      function->redecls(), [&](const FunctionDecl *declaration) {
+        if (!file.isWritten(declaration->getLocation()))
+          return false;
+        Span span = file.getExpandedSpan(
+            {declaration->getLocation(), declaration->getEndLoc()});
+        return file.getText().take_front(span.begin).rtrim().ends_with(",") ||
+               file.getText().drop_front(span.end).ltrim().starts_with(",");
+      });
+}
+
 bool Editability::canHaveTwin(const FunctionDecl *function) const {
   auto *method = dyn_cast<CXXMethodDecl>(function);
   bool hasStatics = llvm::any_of(function->decls(), [](const Decl *local) {
@@ -75,7 +97,8 @@ bool Editability::canHaveTwin(const FunctionDecl *function) const {
   });
   return function->getIdentifier() && file.isWritten(function->getLocation()) &&
          !function->getQualifier() && !function->getFriendObjectKind() &&
-         !hasStatics && !function->isFunctionTemplateSpecialization() &&
+         !hasStatics && !sharesDeclaration(function, file) &&
+         !function->isFunctionTemplateSpecialization() &&
          !(method && method->isVirtual());
 }
 
@@ -84,7 +107,7 @@ bool Editability::canEditCall(const FunctionDecl *caller,
   const auto *status = functions.find(caller);
   return status != functions.end() && status->second.obstacle.empty() &&
          reference.isInBody && reference.call &&
-         file.isWritten(reference.name->getExprLoc()) &&
+         file.isWritten(getNameLocation(reference.name)) &&
          file.hasSpan(reference.call) &&
          llvm::all_of(reference.call->arguments(), [&](const Expr *argument) {
            return isa<CXXDefaultArgExpr>(argument) || file.hasSpan(argument);
@@ -98,19 +121,21 @@ bool Editability::canChangeSignature(const FunctionDecl *function) const {
   if (functions.lookup(function).isShared)
     return true;
   auto *method = dyn_cast<CXXMethodDecl>(function);
-  return !isOverloaded(function) && !(method && method->isVirtual()) &&
+  return !isOverloaded(function) && !sharesDeclaration(function, file) &&
+         !(method && method->isVirtual()) &&
          !(function->isExternC() && function->isExternallyVisible()) &&
-         !isInSkippedText(function->getName(),
-                          {0, static_cast<unsigned>(file.getText().size())}) &&
+         !isInSkippedText(function) &&
          llvm::all_of(function->redecls(),
                       [&](const FunctionDecl *declaration) {
                         return file.isWritten(declaration->getLocation());
                       });
 }
 
-/// Whether this file declares the function before `reference`, as its twin's
-/// declaration then will be.
-static bool isDeclaredBefore(const Reference &reference, const MainFile &file) {
+/// Whether a twin that follows each declaration in this file will be in scope.
+static bool seesTwin(const Reference &reference, const MainFile &file) {
+  if (auto *name = dyn_cast<DeclRefExpr>(reference.name);
+      name && isa<UsingShadowDecl>(name->getFoundDecl()))
+    return false;
   return isa<CXXMethodDecl>(reference.target) ||
          llvm::any_of(
              reference.target->redecls(), [&](const FunctionDecl *declaration) {
@@ -136,7 +161,7 @@ void Editability::checkCalls() {
         if (!status.isShared) {
           status.keepsSignature |= !isEditable;
         } else if (functions.contains(caller) &&
-                   !(isEditable && isDeclaredBefore(reference, file))) {
+                   !(isEditable && seesTwin(reference, file))) {
           status.obstacle =
               "host code may call it too, and a call cannot be sent to a twin";
           changed = true;

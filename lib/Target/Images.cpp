@@ -45,7 +45,7 @@ Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,
         "gpurw_fatbin");
 
   DenseMap<Value *, Constant *> imageOfItem;
-  for (const ArrayKernel &kernel : kernels) {
+  for (auto [index, kernel] : enumerate(kernels)) {
     // The fields of gpurw::kernel_image.
     SmallVector<Constant *> fields;
     for (const CpuIsa &isa : cpuIsas) {
@@ -57,7 +57,7 @@ Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,
     fields.push_back(
         addConstant(host, ConstantDataArray::getString(context, kernel.name),
                     kernel.name + "_name"));
-    fields.push_back(ConstantInt::get(byte, code.flushesSubnormals));
+    fields.push_back(ConstantInt::get(byte, code.flushesSubnormals[index]));
     imageOfItem[host.getFunction(kernel.item)] = addConstant(
         host, ConstantStruct::getAnon(fields), kernel.name + "_image");
   }

@@ -17,6 +17,11 @@ __global__ void kernel(float *v) {
          exp(v[2] * 0.2);
   // CHECK: v[3] = __expf(v[3] * 0.3f) + {{.*}}exact(v[4]);
   v[3] = exp(v[3] * 0.3) + exact(v[4]);
+  // CHECK: v[i] = exp(v[i] * 0.4);
+  // gpu-rewrite: keep
+  for (int i = 5; i < 9; ++i) {
+    v[i] = exp(v[i] * 0.4);
+  }
 #ifdef MISSPELT
   // ERROR: :[[@LINE+1]]:3: error: unknown steering comment 'kep'
   // gpu-rewrite: kep

@@ -3,6 +3,11 @@
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='pointer(x)' | FileCheck %s --check-prefix=POINTER
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * 0.1L' | FileCheck %s --check-prefix=LONG
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * table[0]' | FileCheck %s --check-prefix=CAPTURE
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='forgiving(x)' | FileCheck %s --check-prefix=CATCH
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='long(__int128(x) >> 70)' | FileCheck %s --check-prefix=HUGE
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY=x -frounding-math | FileCheck %s --check-prefix=MODES
+// HUGE: error: a kernel converts between a 128-bit integer and floating point
+// MODES: error: kernels have neither rounding modes nor floating-point traps
 // RUN: gpu-rewrite run %s --device=cpu -- -DBODY='checked(x)' | FileCheck %s --check-prefix=FAULT
 // RUN: %ptx %s -- -DBODY='checked(x)' | grep trap
 #include <cstdio>
@@ -17,6 +22,9 @@ double checked(double x) {
     throw std::domain_error("negative: " + std::to_string(x));
   return x;
 }
+
+// CATCH: :[[@LINE+1]]:{{.*}} error: a kernel catches an exception
+double forgiving(double x) try { return checked(x); } catch (...) { return 0; }
 
 int main() try {
   double (*pointer)(double) = checked;

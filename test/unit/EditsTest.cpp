@@ -26,8 +26,14 @@ TEST(Edits, TakenTextLeavesEarlierEdits) {
   EditList edits;
   edits.replace({0, 1}, "A");
   edits.replace({2, 3}, "C");
-  EXPECT_EQ(edits.takeText(1, "abcd", {1, 4}), "bCd");
-  EXPECT_EQ(applyEdits("abcd", edits.getSorted()), "Abcd");
+  EXPECT_EQ(edits.takeText(1, "a+c;", {1, 4}), "+C;");
+  EXPECT_EQ(applyEdits("a+c;", edits.getSorted()), "A+c;");
+}
+
+TEST(Edits, TokensDoNotRunTogether) {
+  EXPECT_EQ(applyEdits("x-(T)-y", {{{2, 5}, ""}}), "x- -y");
+  EXPECT_EQ(applyEdits("x/(T)*p", {{{2, 5}, ""}}), "x/ *p");
+  EXPECT_EQ(applyEdits("return(T)x", {{{6, 9}, ""}}), "return x");
 }
 
 // The expected texts are what GNU diff -u prints.

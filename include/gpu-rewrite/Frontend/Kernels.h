@@ -30,7 +30,8 @@ llvm::SetVector<llvm::Function *>
 findReachedFunctions(llvm::ArrayRef<llvm::Function *> kernels);
 
 /// Copies host functions and all that they need into a module of their own,
-/// with complex arithmetic linked in and throws turned into faults.
+/// with complex arithmetic and small C functions linked in and throws turned
+/// into faults.
 llvm::Expected<std::unique_ptr<llvm::Module>>
 extractKernels(const llvm::Module &host, llvm::ArrayRef<std::string> kernels,
                const Installation &installation);
@@ -42,6 +43,10 @@ void simplifyKernels(llvm::Module &module, llvm::ArrayRef<std::string> names);
 /// Refuses what an extracted, simplified kernel cannot do on a device.
 llvm::Error checkDeviceSupport(const llvm::Module &kernels,
                                const SourceFacts &facts);
+
+/// Where the user's own code enters a simplified kernel.
+SourcePosition findUserPosition(const llvm::Function &kernel,
+                                const SourceFacts &facts);
 
 /// Removes what only served to carry sites.
 void removeSiteMarks(llvm::Module &module);

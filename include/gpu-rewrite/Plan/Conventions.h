@@ -37,7 +37,8 @@ inline std::string getInlineAsmKey(llvm::StringRef text,
 /// of a `gpurw::kernel_image`.
 inline constexpr llvm::StringLiteral kernelImageFunction = "gpurw_kernel_image";
 
-/// On the CPU, a call of this and a C name must reach libm, not an inline version.
+/// On the CPU, a call of this and a C name must reach libm, not an inline
+/// version.
 inline constexpr llvm::StringLiteral libmPrefix = "gpurw.libm.";
 
 /// The runtime function that an array kernel calls, with a message, in place of

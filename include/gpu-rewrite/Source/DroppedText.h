@@ -19,7 +19,7 @@ public:
                      clang::SourceRange comment) override;
 
   /// The lines that `keep` comments cover. One that is on, or just above, the
-  /// first line of a function or a simple statement covers all of it.
+  /// first line of a function or a statement covers all of it.
   std::vector<LineRange> getKeptLines(clang::ASTContext &context) const;
 
   /// The inactive ranges of the main file.

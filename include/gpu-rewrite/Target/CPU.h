@@ -29,10 +29,17 @@ inline constexpr std::array<CpuIsa, 3> cpuIsas{{
 /// The name of the function `(closure, begin, end)` for `kernel` and `isa`.
 std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa);
 
+struct CpuKernelFacts {
+  /// Why the kernel is not vectorised. Empty if it is.
+  std::string obstacle;
+  /// Whether it still multiplies, divides or calls a function in double.
+  bool computesInDouble = false;
+};
+
 /// Replaces each work-item function by an optimised entry for each instruction
 /// set. `vectorMath` is the bitcode of the inline math functions, or empty to
-/// call libm. Returns a reason for each kernel that could not be vectorised.
-llvm::Expected<std::vector<std::string>>
+/// call libm.
+llvm::Expected<std::vector<CpuKernelFacts>>
 addCpuEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
               llvm::StringRef vectorMath);
 

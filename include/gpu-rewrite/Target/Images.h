@@ -13,7 +13,8 @@ struct KernelCode {
   std::unique_ptr<llvm::Module> cpu;
   /// Has the entries of `addCudaEntries`. Empty without a toolkit.
   std::string fatbin;
-  bool flushesSubnormals = false;
+  /// One for each kernel.
+  std::vector<bool> flushesSubnormals;
 };
 
 /// Answers each of the array library's requests in `host` with a

@@ -17,7 +17,9 @@ using NodeSet = llvm::SmallSetVector<const Node *, 16>;
 
 /// A factor of 1000 costs three of float's seven digits.
 static constexpr double largeExponent = 9.9;
+static constexpr double largeOffset = 1e6;
 static constexpr size_t maxSearchedNodes = 400;
+static constexpr size_t maxChainLength = 8;
 
 /// The nodes that `start` is computed from through those that pass `through`.
 static NodeSet collect(const Node *start,
@@ -116,20 +118,65 @@ static const Node *getDrowningTerm(const Node *node,
   return nullptr;
 }
 
-/// Whether `node` is (x + tiny) - x, or log(1 + tiny).
+/// `node`, then what it is a function of alone, and so on.
+static llvm::SmallVector<const Node *> getChain(const Node *node,
+                                                const FloatRanges &ranges) {
+  llvm::SmallVector<const Node *> chain{stripCopies(node)};
+  while (chain.back()->isOperation() && chain.size() < maxChainLength) {
+    auto variable =
+        llvm::filter_to_vector(chain.back()->inputs, [&](const Node *input) {
+          return !ranges.isConstant(input);
+        });
+    if (variable.size() != 1)
+      break;
+    chain.push_back(stripCopies(variable.front()));
+  }
+  return chain;
+}
+
+static bool mayMatch(Magnitude a, Magnitude b) {
+  return a.lo < b.hi + 1 && b.lo < a.hi + 1;
+}
+
+/// Whether `node` is log(1 + tiny), or sets f(x + tiny) against f(x).
 static bool recoversSmallTerm(const Node &node, const FloatRanges &ranges) {
   if (node.isMath(MathFamily::Logarithm, MathFamily::Power)) {
     const Node *large = getDrowningTerm(node.inputs[0], ranges);
     return large && ranges.getValue(large) == 1.0;
   }
-  return node.is(Subtract) &&
-         llvm::any_of(std::array{0, 1}, [&](unsigned index) {
-           const Node *large = getDrowningTerm(node.inputs[index], ranges);
-           const Node *other = stripCopies(node.inputs[1 - index]);
-           return large &&
-                  (large == other || large == getDrowningTerm(other, ranges) ||
-                   (ranges.getValue(large) &&
-                    ranges.getValue(large) == ranges.getValue(other)));
+  if (!node.is(Add, Subtract, Compare))
+    return false;
+  for (unsigned side : {0, 1}) {
+    const Node *other = node.inputs[1 - side];
+    llvm::SmallVector<const Node *> others = getChain(other, ranges);
+    for (const Node *link : getChain(node.inputs[side], ranges)) {
+      const Node *large = getDrowningTerm(link, ranges);
+      if (!large || (node.is(Add) && ranges.getBounds(other).hi >= 0))
+        continue;
+      bool isFixed = ranges.isConstant(large);
+      // A constant takes the large part away only if it is of the same size.
+      if (ranges.isConstant(other)
+              ? isFixed && mayMatch(ranges.getMagnitude(other),
+                                    ranges.getMagnitude(node.inputs[side]))
+              : llvm::any_of(others, [&](const Node *part) {
+                  const Node *otherLarge = getDrowningTerm(part, ranges);
+                  return part == large || otherLarge == large ||
+                         (isFixed && otherLarge &&
+                          ranges.isConstant(otherLarge));
+                }))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Whether `node` shifts by a constant so large that the data must be too.
+static bool removesLargeOffset(const Node &node, const FloatRanges &ranges) {
+  return node.is(Add, Subtract) &&
+         llvm::any_of(node.inputs, [&](const Node *term) {
+           std::optional<double> value = ranges.getValue(term);
+           return value && std::isfinite(*value) &&
+                  (node.is(Add) ? -*value : std::abs(*value)) >= largeOffset;
          });
 }
 
@@ -184,6 +231,8 @@ void Hazards::findCancellation() {
       return "one minus nearly one feeds a logarithm, a root or a division";
     if (recoversSmallTerm(node, ranges))
       return "a small term is added to a large one and then recovered";
+    if (removesLargeOffset(node, ranges))
+      return "a large constant is taken away from it";
     if (node.isMath(MathFamily::Periodic, MathFamily::Power) &&
         ranges.getMagnitude(b).hi >= largeExponent)
       return "a large angle or exponent magnifies the rounding of the "

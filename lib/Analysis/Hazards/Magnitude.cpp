@@ -6,11 +6,30 @@ namespace gpurw {
 
 using enum NodeKind;
 
-/// Whether an exponential may overflow or underflow in float, for all we know.
-static bool isUnboundedExponential(const Node *node,
-                                   const FloatRanges &ranges) {
-  return node->isDouble && node->isMath(MathFamily::Exponential) &&
-         !ranges.getBounds(node->inputs[0]).isWithin(-37, 37);
+/// Whether a function may overflow or underflow in float at modest arguments.
+static bool isSteep(const Node *node, const FloatRanges &ranges) {
+  auto isWithin = [&](const Node *input, double reach) {
+    return ranges.getBounds(input).isWithin(-reach, reach);
+  };
+  if (!node->isDouble || ranges.isConstant(node))
+    return false;
+  if (node->isMath(MathFamily::Exponential))
+    return !isWithin(node->inputs[0], 30);
+  if (node->isMath(MathFamily::Saturating))
+    return node->math->range.lo == 0 && !isWithin(node->inputs[0], 6);
+  if (node->isMath(MathFamily::Power))
+    return !isWithin(node->inputs[1], 8) &&
+           (ranges.isConstant(node->inputs[0]) ||
+            stripCopies(node->inputs[1])->is(FromInteger));
+  // Such as `ldexp`.
+  return node->is(Opaque);
+}
+
+/// Whether a steep function is known to head for overflow rather than
+/// underflow.
+static bool grows(const Node *node, const FloatRanges &ranges) {
+  return node->math && ranges.getBounds(node->inputs[0]).lo >= 0 &&
+         !node->isMath(MathFamily::Saturating);
 }
 
 static bool passesOnSize(const Node *node) {
@@ -18,7 +37,8 @@ static bool passesOnSize(const Node *node) {
          (node->is(Carrier, Memory, Add, Subtract, Multiply, Divide, Negate) ||
           node->isMath(MathFamily::Absolute, MathFamily::Minimum,
                        MathFamily::Maximum, MathFamily::MultiplyAdd,
-                       MathFamily::SquareRoot, MathFamily::Norm));
+                       MathFamily::SquareRoot, MathFamily::Norm,
+                       MathFamily::Power));
 }
 
 void Hazards::findMagnitudes() {
@@ -33,7 +53,7 @@ void Hazards::findMagnitudes() {
   // A logarithm or a division can bring a value back from near zero or near
   // infinity, but not from zero or infinity themselves.
   auto isSeed = [&](const Node *node) {
-    return isLongProduct[node->id] || isUnboundedExponential(node, ranges);
+    return isLongProduct[node->id] || isSteep(node, ranges);
   };
   auto isBounded = [&](const Node *node) {
     return abs(ranges.getBounds(node)).isWithin(0x1p-60, 0x1p60);
@@ -42,10 +62,26 @@ void Hazards::findMagnitudes() {
       spread(Towards::Users, isSeed, [&](const Node *node) {
         return passesOnSize(node) && !isBounded(node);
       });
+  std::vector<bool> isGrowing = spread(
+      Towards::Users,
+      [&](const Node *node) {
+        return isLongProduct[node->id] || (isSeed(node) && grows(node, ranges));
+      },
+      [&](const Node *node) { return isWild[node->id]; });
   auto bringsBack = [&](const Node *node) -> bool {
     if (node->isMath(MathFamily::Logarithm, MathFamily::InverseSquareRoot,
-                     MathFamily::Power))
-      return isWild[node->inputs[0]->id];
+                     MathFamily::SquareRoot))
+      return (node->isMath(MathFamily::SquareRoot)
+                  ? isGrowing
+                  : isWild)[node->inputs[0]->id];
+    if (node->isMath(MathFamily::Power))
+      return isWild[node->inputs[0]->id] &&
+             ranges.getBounds(node->inputs[1]).lo < 1;
+    if (node->is(Multiply))
+      return llvm::all_of(
+                 node->inputs,
+                 [&](const Node *factor) { return isWild[factor->id]; }) &&
+             isGrowing[node->id];
     if (!node->is(Divide) || !isWild[node->inputs[1]->id])
       return false;
     // x / (1 + exp(y)) has the right limits at both ends.
@@ -57,10 +93,9 @@ void Hazards::findMagnitudes() {
              [&](const Node *node) { return isWild[node->id]; });
   for (const Node &node : graph.getNodes())
     if (isOnTheWay[node.id])
-      keep(&node,
-           {Rule::Magnitude,
-            "an exponential or a long product feeds a logarithm, a power "
-            "or a divisor, and may pass the range of float on the way"});
+      keep(&node, {Rule::Magnitude,
+                   "an exponential or a long product may pass the range of "
+                   "float before a later step brings it back"});
 }
 
 } // namespace gpurw

@@ -37,6 +37,9 @@ using enum NodeKind;
 /// A float sum of this many terms loses under 4e-6 even at worst.
 static constexpr uint64_t shortTotalLength = 66;
 
+/// In powers of two. Half of float's range leaves room for what follows.
+static constexpr double largestShortGrowth = 64;
+
 /// A factor up to this size soon wears away the error of earlier steps.
 static constexpr double largestDampingFactor = 0.99;
 
@@ -101,8 +104,25 @@ static std::vector<Cycle> findScaledSums(const FlowGraph &graph,
   });
 }
 
-static bool isShort(llvm::ArrayRef<const Node *> cycle, const Program &program,
-                    const IntegerRanges &integers) {
+/// By how many powers of two one trip round `cycle` may scale its total.
+static double getGrowth(const Cycle &cycle, const FloatRanges &ranges) {
+  llvm::SmallPtrSet<const Node *, 16> members(llvm::from_range, cycle);
+  double growth = 0;
+  for (const Node *node : cycle) {
+    if (!node->is(Multiply, Divide))
+      continue;
+    for (const Node *factor : node->inputs)
+      if (Magnitude size = ranges.getMagnitude(factor);
+          !members.contains(factor) && !size.isNone())
+        growth += std::max(-size.lo, size.hi);
+  }
+  return growth;
+}
+
+/// Whether `cycle` runs too few times to gather error or to leave float's
+/// range.
+static bool isShort(const Cycle &cycle, const Program &program,
+                    const IntegerRanges &integers, const FloatRanges &ranges) {
   llvm::SmallPtrSet<mlir::Block *, 4> headers;
   uint64_t length = 1;
   for (const Node *node : cycle) {
@@ -115,7 +135,9 @@ static bool isShort(llvm::ArrayRef<const Node *> cycle, const Program &program,
     if (length > shortTotalLength)
       return false;
   }
-  return !headers.empty();
+  return !headers.empty() &&
+         static_cast<double>(length) * getGrowth(cycle, ranges) <
+             largestShortGrowth;
 }
 
 /// Whether `sum` itself is the next value of a variable that `cycle` carries.
@@ -136,7 +158,7 @@ static bool isNextState(const Node *sum, const Cycle &cycle) {
 
 void Hazards::findRunningTotals() {
   auto keepIfLong = [&](const Cycle &cycle, llvm::StringRef reason) {
-    if (isShort(cycle, program, integers))
+    if (isShort(cycle, program, integers, ranges))
       return false;
     for (const Node *node : cycle)
       keep(node, {Rule::RunningTotal, reason});

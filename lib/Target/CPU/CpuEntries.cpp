@@ -41,7 +41,8 @@ static std::string getMathFunctionName(const CallInst &call) {
   StringRef name = callee->getName();
   if (!name.consume_front("llvm."))
     return name.str();
-  return (name.split('.').first + (call.getType()->isFloatTy() ? "f" : "")).str();
+  return (name.split('.').first + (call.getType()->isFloatTy() ? "f" : ""))
+      .str();
 }
 
 static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
@@ -56,7 +57,9 @@ static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
         auto *call = dyn_cast<CallInst>(&instruction);
         std::string name =
             call ? (vectorMathPrefix + getMathFunctionName(*call)).str() : "";
-        if (!call || !library.getFunction(name) || library.getFunction(name)->getFunctionType() != call->getFunctionType())
+        if (!call || !library.getFunction(name) ||
+            library.getFunction(name)->getFunctionType() !=
+                call->getFunctionType())
           continue;
         IRBuilder<> builder(call);
         call->replaceAllUsesWith(builder.CreateCall(
@@ -71,7 +74,9 @@ static Error inlineVectorMath(Module &module, ArrayRef<Function *> items,
 static void callLibm(Module &module) {
   for (Function &function : module)
     if (StringRef name = function.getName(); name.consume_front(libmPrefix))
-      function.replaceAllUsesWith(module.getOrInsertFunction(name, function.getFunctionType()).getCallee());
+      function.replaceAllUsesWith(
+          module.getOrInsertFunction(name, function.getFunctionType())
+              .getCallee());
 }
 
 static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
@@ -131,9 +136,22 @@ static void addEntry(Function &work, const ArrayKernel &kernel,
   builder.CreateRetVoid();
 }
 
-Expected<std::vector<std::string>> addCpuEntries(Module &module,
-                                                 ArrayRef<ArrayKernel> kernels,
-                                                 StringRef vectorMath) {
+static bool computesInDouble(Function &function,
+                             SmallPtrSetImpl<Function *> &seen) {
+  return seen.insert(&function).second &&
+         any_of(instructions(function), [&](Instruction &instruction) {
+           auto *call = dyn_cast<CallInst>(&instruction);
+           if (call && !call->getCalledFunction()->isDeclaration())
+             return computesInDouble(*call->getCalledFunction(), seen);
+           return instruction.getType()->isDoubleTy() &&
+                  (call || instruction.getOpcode() == Instruction::FMul ||
+                   instruction.getOpcode() == Instruction::FDiv);
+         });
+}
+
+Expected<std::vector<CpuKernelFacts>>
+addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
+              StringRef vectorMath) {
   StripDebugInfo(module);
   Optimizer optimizer(module.getTargetTriple(), "x86-64", "");
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
@@ -142,7 +160,11 @@ Expected<std::vector<std::string>> addCpuEntries(Module &module,
   // The inline math functions need FMA, so the baseline keeps a copy without
   // them.
   std::vector<Function *> items;
+  std::vector<CpuKernelFacts> facts;
   for (const ArrayKernel &kernel : kernels) {
+    SmallPtrSet<Function *, 4> seen;
+    facts.push_back(
+        {"", computesInDouble(*module.getFunction(kernel.item), seen)});
     ValueToValueMapTy unused;
     items.push_back(CloneFunction(module.getFunction(kernel.item), unused));
     setFeatures(*items.back(), cpuIsas[1]);
@@ -151,28 +173,27 @@ Expected<std::vector<std::string>> addCpuEntries(Module &module,
     if (Error error = inlineVectorMath(module, items, vectorMath))
       return error;
   callLibm(module);
-  if (Error error = optimizer.run(module,
-                                  "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
+  if (Error error = optimizer.run(
+          module,
+          "always-inline,function(early-cse,instcombine<no-verify-fixpoint>,"
           "scalarizer<load-store>,instsimplify,simplifycfg,lower-switch,"
           "unreachableblockelim,fix-irreducible,loop-simplify,lcssa)",
           /*vectorizes=*/false))
     return error;
 
-  std::vector<std::string> obstacles;
-  for (auto [kernel, item] : zip(kernels, items)) {
+  for (auto [kernel, item, found] : zip(kernels, items, facts)) {
     addEntry(*module.getFunction(kernel.item), kernel, cpuIsas.front());
     Shapes shapes(*item);
-    StringRef obstacle = shapes.findObstacle();
-    if (!obstacle.empty())
-      obstacles.push_back(obstacle.str());
+    found.obstacle = shapes.findObstacle();
     for (const CpuIsa &isa : drop_begin(cpuIsas))
-      addEntry(obstacle.empty() ? *vectorize(*item, shapes, isa.lanes) : *item,
+      addEntry(found.obstacle.empty() ? *vectorize(*item, shapes, isa.lanes)
+                                      : *item,
                kernel, isa);
     item->setLinkage(GlobalValue::InternalLinkage);
   }
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
     return error;
-  return obstacles;
+  return facts;
 }
 
 } // namespace gpurw

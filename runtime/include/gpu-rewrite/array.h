@@ -160,7 +160,7 @@ template <class Total, class Reader> struct strided_sum {
         const auto term = read(index);
         total += term; // gpu-rewrite: keep
       }
-    totals[item] += total;    // gpu-rewrite: keep
+    totals[item] += total; // gpu-rewrite: keep
   }
 
   Reader read;

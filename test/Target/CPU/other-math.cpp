@@ -1,9 +1,11 @@
 // Functions with no row in the math table run on both back ends, however Clang spells them.
 // RUN: gpu-rewrite run %s --device=cpu -- -I%inputs
 // RUN: %ptx %s -- -I%inputs > /dev/null
-// RUN: %ptx %s -- -I%inputs -fno-math-errno > /dev/null
+// RUN: %ptx %s -- -I%inputs -fno-math-errno -fno-inline -O0 > /dev/null
 #include "expect.h"
+#include <array>
 #include <gpu-rewrite/array.h>
+#include <string_view>
 
 template <class Real> static Real mixture(Real x) {
   int exponent;
@@ -25,5 +27,11 @@ int main() {
   for (int i = 0; i <= 10; ++i)
     expectTrue("digits", digits[i] == i);
   expectTrue("cos(0)", ones[0] == 1);
+
+  auto library = gpurw::map([](float x) {
+    const std::array<int, 30> ones{1, 1}, some{1, int(x)};
+    return (ones == some) + 2 * std::string_view("ACGT").find(x > 5 ? 'G' : 'x') + 10 * std::div(int(x), 7).rem + 100 * std::isnan(std::nan(""));
+  }, powers).to_vector();
+  expectTrue("C library", library[0] == 1 - 2 + 10 + 100 && library[1] == 4 + 30 + 100);
   return failures;
 }
