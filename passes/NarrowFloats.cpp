@@ -23,7 +23,8 @@ static Value convert(OpBuilder &builder, Location location, Value value,
     return arith::ConstantOp::create(
         builder, location,
         builder.getFloatAttr(to, constant.getValueAsDouble()));
-  if (isa_and_present<arith::SIToFPOp, arith::UIToFPOp>(source)) {
+  // These make a value of any type, an empty struct included.
+  if (isa_and_present<arith::SIToFPOp, arith::UIToFPOp, LLVM::PoisonOp, LLVM::UndefOp, LLVM::ZeroOp>(source)) {
     Value direct = builder.clone(*source)->getResult(0);
     direct.setType(to);
     return direct;
@@ -60,9 +61,7 @@ struct NarrowFloatsPass : impl::NarrowFloatsPassBase<NarrowFloatsPass> {
   void runOnOperation() override {
     const Plan &plan = getAnalysis<PlanHolder>().get();
     Program program(getOperation());
-    Builder types(&getContext());
-    Retyper retyper{Aspect::Float, types.getF64Type(), types.getF32Type(),
-                    convert};
+    Retyper retyper{Aspect::Float, narrowDoubles, convert};
     Declarations declarations(getOperation());
     for (Operation *op : retyper.apply(program, plan))
       if (auto call = dyn_cast<LLVM::CallOp>(op))

@@ -13,6 +13,10 @@ namespace gpurw {
 #define GEN_PASS_DEF_NARROWINTEGERSPASS
 #include "gpu-rewrite/Passes/Passes.h.inc"
 
+static Type narrowInteger(Type type) {
+  return type.isInteger(64) ? IntegerType::get(type.getContext(), 32) : type;
+}
+
 static Value truncate(OpBuilder &builder, Location location, Value value,
                       Type to) {
   if (APInt constant; matchPattern(value, m_ConstantInt(&constant)))
@@ -72,9 +76,7 @@ struct NarrowIntegersPass : impl::NarrowIntegersPassBase<NarrowIntegersPass> {
       return arith::ExtSIOp::create(builder, location, to, value);
     };
     Program program(getOperation());
-    Builder types(&getContext());
-    Retyper retyper{Aspect::Integer, types.getI64Type(), types.getI32Type(),
-                    convert};
+    Retyper retyper{Aspect::Integer, narrowInteger, convert};
     for (Operation *op : retyper.apply(program, plan))
       adapt(op, getFit(op->getLoc()));
     retyper.removeLeftovers(program);

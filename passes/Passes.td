@@ -56,11 +56,11 @@ def MakePlanPass : Pass<"gpurw-plan", "::mlir::ModuleOp"> {
 def NarrowFloatsPass : Pass<"gpurw-narrow-floats", "::mlir::ModuleOp"> {
   let summary = "Turn the doubles that the plan names into floats";
   let description = [{
-    Retypes arithmetic, math functions, block arguments, shuffles, the
-    parameters and results of clones, and loads and stores of local memory. A
-    local double keeps its 8-byte slot and uses half of it. Conversions appear
-    only where a float meets a double; constants are rounded once. Narrowed
-    results have about 7 digits and float's range.
+    Retypes arithmetic, math functions, block arguments, shuffles, struct
+    values, the parameters and results of clones, and loads and stores of local
+    memory. A local double keeps its 8-byte slot and uses half of it.
+    Conversions appear only where a float meets a double; constants are rounded
+    once. Narrowed results have about 7 digits and float's range.
 
     Kernel signatures and all memory that others can see are left alone.
   }];

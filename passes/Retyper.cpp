@@ -21,31 +21,30 @@ static Value getReceiver(OpOperand &operand, const Program &program) {
 
 SetVector<Operation *> Retyper::apply(const Program &program,
                                       const Plan &plan) const {
-  SmallVector<OpOperand *> wideOperands;
+  SmallVector<std::pair<OpOperand *, Type>> wideOperands;
   program.forEachOperation([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands())
-      if (operand.get().getType() == wide)
-        wideOperands.push_back(&operand);
+      if (Type type = operand.get().getType(); narrow(type) != type)
+        wideOperands.emplace_back(&operand, type);
   });
 
   for (Program::Function function : program.getFunctions())
     for (Block *block : program.getBlocks(function))
       for (BlockArgument argument : block->getArguments())
         if (findNarrowed(plan, argument.getLoc(), aspect))
-          argument.setType(narrow);
+          argument.setType(narrow(argument.getType()));
   SetVector<Operation *> narrowed;
   program.forEachOperation([&](Operation *op) {
     if (!findNarrowed(plan, op->getLoc(), aspect))
       return;
     narrowed.insert(op);
     for (Value result : op->getResults())
-      if (result.getType() == wide)
-        result.setType(narrow);
+      result.setType(narrow(result.getType()));
   });
 
-  for (OpOperand *operand : wideOperands) {
+  for (auto [operand, wide] : wideOperands) {
     Operation *user = operand->getOwner();
-    Type wanted = narrowed.contains(user) ? narrow : wide;
+    Type wanted = narrowed.contains(user) ? narrow(wide) : wide;
     if (Value receiver = getReceiver(*operand, program))
       wanted = receiver.getType();
     if (operand->get().getType() == wanted)
@@ -63,7 +62,7 @@ SetVector<Operation *> Retyper::apply(const Program &program,
     ArrayRef<LLVM::ReturnOp> exits = program.getReturns(function);
     bool returnsNarrow = !exits.empty() && narrowed.contains(exits.front());
     function.setFunctionType(LLVM::LLVMFunctionType::get(
-        returnsNarrow ? narrow : type.getReturnType(),
+        returnsNarrow ? narrow(type.getReturnType()) : type.getReturnType(),
         llvm::to_vector(function.getBody().getArgumentTypes()),
         type.isVarArg()));
   }
@@ -75,7 +74,7 @@ void Retyper::removeLeftovers(const Program &program) const {
   program.forEachOperation([&](Operation *op) { operations.push_back(op); });
   for (Operation *op : llvm::reverse(operations)) {
     if (isVariableMark(op) &&
-        llvm::is_contained({wide, narrow}, op->getResult(0).getType()))
+        op->getResult(0).getType().isInteger() == (aspect == Aspect::Integer))
       op->getResult(0).replaceAllUsesWith(op->getOperand(0));
     if (op->use_empty() && isa<arith::ArithDialect>(op->getDialect()))
       op->erase();

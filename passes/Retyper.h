@@ -11,9 +11,9 @@ namespace gpurw {
 /// What narrowing floats and narrowing integers share.
 struct Retyper {
   Aspect aspect;
-  mlir::Type wide;
-  mlir::Type narrow;
-  /// Makes `value`, of the wide or the narrow type, into the other type.
+  /// The narrow form of a type, or the type itself if it has none.
+  mlir::Type (*narrow)(mlir::Type);
+  /// Makes `value` into the narrow form of its type, or back.
   llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::Location,
                                  mlir::Value value, mlir::Type to)>
       convert;
@@ -24,7 +24,7 @@ struct Retyper {
   llvm::SetVector<mlir::Operation *> apply(const Program &program,
                                            const Plan &plan) const;
 
-  /// Erases the variable marks of both types, and unused arithmetic.
+  /// Erases the variable marks of this aspect, and unused arithmetic.
   void removeLeftovers(const Program &program) const;
 };
 

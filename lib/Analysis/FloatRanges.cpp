@@ -1,6 +1,7 @@
 //===- FloatRanges.cpp - How large floating-point values get --------------===//
 
 #include "FloatRanges.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <cmath>
@@ -18,9 +19,10 @@ static constexpr unsigned magnitudeSweeps = 2;
 static constexpr double hugeExponent = 2048;
 
 const Node *stripCopies(const Node *node) {
-  // Going back only to earlier nodes ends, even in a recursive function.
-  while (node->is(Carrier, Extend) && node->inputs.size() == 1 &&
-         !node->inputs[0]->is(Memory) && node->inputs[0]->id < node->id)
+  // A shuffle, a call's result or a struct's member has one input too, and yet
+  // another value. Going only to earlier nodes ends, even in a recursion.
+  while ((node->is(Extend) || (node->is(Carrier) && (!node->op || isVariableMark(node->op)))) &&
+         node->inputs.size() == 1 && node->inputs[0]->id < node->id)
     node = node->inputs[0];
   return node;
 }

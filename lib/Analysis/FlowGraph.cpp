@@ -94,6 +94,11 @@ FlowGraph::FlowGraph(const Program &program)
   }
   for (Node &node : nodes)
     connectInputs(node);
+  // No conversion is ever made of a whole aggregate.
+  for (const Node &node : nodes)
+    if (node.isAggregate && !node.is(NodeKind::Constant))
+      for (const Node *user : node.users)
+        ties.emplace_back(&node, user);
 }
 
 void FlowGraph::connect(Node &from, Node &to) {
@@ -105,6 +110,7 @@ Node &FlowGraph::addNode(NodeKind kind, Location location, Type type) {
   Node &node = nodes.emplace_back(nodes.size(), kind, location);
   node.isDouble = type.isF64();
   node.isFloat = type.isF32();
+  node.isAggregate = !node.isDouble && narrowDoubles(type) != type;
   return node;
 }
 
@@ -128,7 +134,7 @@ void FlowGraph::addArgument(BlockArgument argument) {
     node.kind = NodeKind::Input;
     return;
   }
-  node.canNarrow = node.isDouble;
+  node.canNarrow = node.isDouble || node.isAggregate;
   CFGLoop *loop = program.getLoop(node.block);
   node.isLoopCarried = loop && loop->getHeader() == node.block;
 }
@@ -171,6 +177,8 @@ void FlowGraph::addOperation(Operation *op) {
     node.integer = op->getOperand(0);
   node.canNarrow = node.isDouble && (node.isOperation() || isVariableMark(op) ||
                                      isShuffle(op) || isa<arith::SelectOp>(op));
+  if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp>(op))
+    node.canNarrow = narrowDoubles(op->getOperand(0).getType()) != op->getOperand(0).getType();
   if (exponent)
     connect(*exponent, node);
   pendingInputs[&node].assign(inputs.begin(), inputs.end());
@@ -199,13 +207,13 @@ void FlowGraph::addCall(Operation *op) {
   if (isa<LLVM::ReturnOp>(op)) {
     auto function = cast<Program::Function>(op->getParentOp());
     Node &node = addNode(NodeKind::Carrier, op, op->getOperand(0).getType());
-    node.canNarrow = node.isDouble && !program.getCalls(function).empty();
+    node.canNarrow = (node.isDouble || node.isAggregate) && !program.getCalls(function).empty();
     nodeOfReturn[op] = &node;
     pendingInputs[&node].push_back(op->getOperand(0));
   } else if (op->getNumResults() == 1 && holdsFloat(op->getResult(0))) {
     Node &node = addNode(NodeKind::Carrier, op, op->getResult(0).getType());
     node.canNarrow =
-        node.isDouble && !program.getReturns(program.getCallee(op)).empty();
+        (node.isDouble || node.isAggregate) && !program.getReturns(program.getCallee(op)).empty();
   }
 }
 

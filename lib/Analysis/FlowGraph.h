@@ -60,6 +60,8 @@ struct Node {
   /// Whether the node computes or carries a scalar of this type.
   bool isDouble = false;
   bool isFloat = false;
+  /// A struct or an array with doubles in it, all of which narrow together.
+  bool isAggregate = false;
   /// Whether a pass could change its type.
   bool canNarrow = false;
   /// A block argument at the header of a loop.

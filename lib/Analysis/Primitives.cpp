@@ -39,6 +39,20 @@ Value stripVariableMarks(Value value) {
   return value;
 }
 
+Type narrowDoubles(Type type) {
+  if (type.isF64())
+    return Float32Type::get(type.getContext());
+  if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
+    return LLVM::LLVMArrayType::get(narrowDoubles(array.getElementType()), array.getNumElements());
+  auto record = dyn_cast<LLVM::LLVMStructType>(type);
+  if (!record || record.isOpaque())
+    return type;
+  SmallVector<Type> members = llvm::map_to_vector(record.getBody(), narrowDoubles);
+  return record.getBody() == ArrayRef(members)
+             ? type
+             : LLVM::LLVMStructType::getLiteral(type.getContext(), members, record.isPacked());
+}
+
 void forEachIncoming(BlockArgument argument,
                      function_ref<void(Value, Operation *, unsigned)> visit) {
   for (BlockOperand &edge : argument.getOwner()->getUses()) {

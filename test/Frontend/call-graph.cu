@@ -11,12 +11,14 @@ __device__ __noinline__ void damp(Vector &v, double &energy) {
   v.y = tanh(v.x);
 }
 
+__device__ __noinline__ Vector turn(Vector v) { return {tanh(v.y), -v.x}; }
+
 __device__ double nested(double x, int depth) { return depth == 0 ? x : nested(tanh(x) * 0.5, depth - 1); }
 
 // CHECK-DAG: .func _Z4dampR6VectorRd_in_kernel
 // CHECK-DAG: shfl.sync.bfly.b32
 extern "C" __global__ void kernel(float *v, int i) {
-  Vector p = Vector{v[0], v[1]} * 0.5;
+  Vector p = turn(Vector{v[0], v[1]} * 0.5);
   double energy, history[8];
   damp(p, energy);
   for (int step = 0; step < 8; ++step)

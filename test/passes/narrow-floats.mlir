@@ -105,6 +105,28 @@ llvm.func @shuffle(%x: f32, %n: i32) -> f32 attributes {gpurw.kernel} {
 
 // -----
 
+// CHECK-LABEL: @make_in_returned(%arg0: f32, %arg1: i32) -> !llvm.struct<(f32, i32)>
+llvm.func internal @make(%x: f64, %tag: i32) -> !llvm.struct<(f64, i32)> {
+  %0 = llvm.mlir.poison : !llvm.struct<(f64, i32)>
+  %1 = math.tanh %x : f64
+  %2 = llvm.insertvalue %1, %0[0] : !llvm.struct<(f64, i32)>
+  %3 = llvm.insertvalue %tag, %2[1] : !llvm.struct<(f64, i32)>
+  llvm.return %3 : !llvm.struct<(f64, i32)>
+}
+
+// CHECK-LABEL: llvm.func @returned
+// CHECK: %[[MEMBER:.*]] = llvm.extractvalue %{{.*}}[0] : !llvm.struct<(f32, i32)>
+// CHECK-NEXT: llvm.return %[[MEMBER]]
+llvm.func @returned(%x: f32, %tag: i32) -> f32 attributes {gpurw.kernel} {
+  %0 = arith.extf %x : f32 to f64
+  %1 = llvm.call @make(%0, %tag) : (f64, i32) -> !llvm.struct<(f64, i32)>
+  %2 = llvm.extractvalue %1[0] : !llvm.struct<(f64, i32)>
+  %3 = arith.truncf %2 : f64 to f32
+  llvm.return %3 : f32
+}
+
+// -----
+
 // Near misses: a local that someone else sees, and one that is read as bits.
 
 llvm.func @unknown(!llvm.ptr)

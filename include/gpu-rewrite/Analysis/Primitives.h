@@ -22,6 +22,9 @@ bool isVariableMark(mlir::Operation *op);
 
 mlir::Value stripVariableMarks(mlir::Value value);
 
+/// `type` with each double in it, or in its members, made a float.
+mlir::Type narrowDoubles(mlir::Type type);
+
 /// Calls `visit` with each value that a branch passes to `argument`, the branch
 /// and the number of the successor.
 void forEachIncoming(
