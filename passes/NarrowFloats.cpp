@@ -24,7 +24,8 @@ static Value convert(OpBuilder &builder, Location location, Value value,
         builder, location,
         builder.getFloatAttr(to, constant.getValueAsDouble()));
   // These make a value of any type, an empty struct included.
-  if (isa_and_present<arith::SIToFPOp, arith::UIToFPOp, LLVM::PoisonOp, LLVM::UndefOp, LLVM::ZeroOp>(source)) {
+  if (isa_and_present<arith::SIToFPOp, arith::UIToFPOp, LLVM::PoisonOp,
+                      LLVM::UndefOp, LLVM::ZeroOp>(source)) {
     Value direct = builder.clone(*source)->getResult(0);
     direct.setType(to);
     return direct;

@@ -21,7 +21,8 @@ static constexpr double hugeExponent = 2048;
 const Node *stripCopies(const Node *node) {
   // A shuffle, a call's result or a struct's member has one input too, and yet
   // another value. Going only to earlier nodes ends, even in a recursion.
-  while ((node->is(Extend) || (node->is(Carrier) && (!node->op || isVariableMark(node->op)))) &&
+  while ((node->is(Extend) ||
+          (node->is(Carrier) && (!node->op || isVariableMark(node->op)))) &&
          node->inputs.size() == 1 && node->inputs[0]->id < node->id)
     node = node->inputs[0];
   return node;
@@ -200,8 +201,14 @@ Magnitude FloatRanges::evaluateMagnitude(const Node &node) const {
   case Carrier:
   case Extend:
   case Negate:
+    return all;
   case Add:
   case Subtract:
+    // The smaller term sets the size only if it is there for when the other is
+    // zero, as a softening constant is, or if it is out of range already.
+    if (all.fitsFloat() && !in(0).isNone() && !in(1).isNone() &&
+        !isConstant(node.inputs[in(0).lo < in(1).lo ? 0 : 1]))
+      all.lo = std::max(in(0).lo, in(1).lo);
     return all;
   case Multiply:
     return multiply(in(0), in(1));

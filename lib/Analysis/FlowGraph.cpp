@@ -178,7 +178,8 @@ void FlowGraph::addOperation(Operation *op) {
   node.canNarrow = node.isDouble && (node.isOperation() || isVariableMark(op) ||
                                      isShuffle(op) || isa<arith::SelectOp>(op));
   if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp>(op))
-    node.canNarrow = narrowDoubles(op->getOperand(0).getType()) != op->getOperand(0).getType();
+    node.canNarrow = narrowDoubles(op->getOperand(0).getType()) !=
+                     op->getOperand(0).getType();
   if (exponent)
     connect(*exponent, node);
   pendingInputs[&node].assign(inputs.begin(), inputs.end());
@@ -207,13 +208,14 @@ void FlowGraph::addCall(Operation *op) {
   if (isa<LLVM::ReturnOp>(op)) {
     auto function = cast<Program::Function>(op->getParentOp());
     Node &node = addNode(NodeKind::Carrier, op, op->getOperand(0).getType());
-    node.canNarrow = (node.isDouble || node.isAggregate) && !program.getCalls(function).empty();
+    node.canNarrow = (node.isDouble || node.isAggregate) &&
+                     !program.getCalls(function).empty();
     nodeOfReturn[op] = &node;
     pendingInputs[&node].push_back(op->getOperand(0));
   } else if (op->getNumResults() == 1 && holdsFloat(op->getResult(0))) {
     Node &node = addNode(NodeKind::Carrier, op, op->getResult(0).getType());
-    node.canNarrow =
-        (node.isDouble || node.isAggregate) && !program.getReturns(program.getCallee(op)).empty();
+    node.canNarrow = (node.isDouble || node.isAggregate) &&
+                     !program.getReturns(program.getCallee(op)).empty();
   }
 }
 

@@ -43,14 +43,17 @@ Type narrowDoubles(Type type) {
   if (type.isF64())
     return Float32Type::get(type.getContext());
   if (auto array = dyn_cast<LLVM::LLVMArrayType>(type))
-    return LLVM::LLVMArrayType::get(narrowDoubles(array.getElementType()), array.getNumElements());
+    return LLVM::LLVMArrayType::get(narrowDoubles(array.getElementType()),
+                                    array.getNumElements());
   auto record = dyn_cast<LLVM::LLVMStructType>(type);
   if (!record || record.isOpaque())
     return type;
-  SmallVector<Type> members = llvm::map_to_vector(record.getBody(), narrowDoubles);
+  SmallVector<Type> members =
+      llvm::map_to_vector(record.getBody(), narrowDoubles);
   return record.getBody() == ArrayRef(members)
              ? type
-             : LLVM::LLVMStructType::getLiteral(type.getContext(), members, record.isPacked());
+             : LLVM::LLVMStructType::getLiteral(type.getContext(), members,
+                                                record.isPacked());
 }
 
 void forEachIncoming(BlockArgument argument,

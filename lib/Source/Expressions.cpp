@@ -126,12 +126,17 @@ QualType BodyRewriter::rewriteCast(const ExplicitCastExpr *cast,
     return type;
   }
   QualType now = rewrite(operand, wish->isIntegerType() ? QualType() : wish);
-  if (isSame(now, wish) && isa<CStyleCastExpr>(cast))
-    edits.replace({file.getSpan(cast->getSourceRange()).begin,
-                   file.getSpan(operand->getSourceRange()).begin},
-                  "");
-  else
+  if (isSame(now, wish) &&
+      (isa<CStyleCastExpr>(cast) ||
+       isa<FloatingLiteral, DeclRefExpr>(getWritten(operand))) &&
+      file.hasSpan(cast) && file.isWritten(operand->getExprLoc())) {
+    Span all = file.getSpan(cast->getSourceRange());
+    Span inner = file.getSpan(operand->getSourceRange());
+    edits.replace({all.begin, inner.begin}, "");
+    edits.replace({inner.end, all.end}, "");
+  } else {
     edits.replace(*named, spell(wish));
+  }
   return wish;
 }
 

@@ -9,7 +9,7 @@ __device__ float pick(double x) { return -x; }
 
 __global__ void literals(float *v) {
   // CHECK: v[0] = v[0] * 0.5f + 1e-3f - 2.f * 0x1p-4f * v[1];
-  v[0] = v[0] * 0.5 + 1e-3 - 2.f * 0x1p-4f * v[1];
+  v[0] = v[0] * double(0.5) + 1e-3 - 2.f * 0x1p-4f * v[1];
   // Constants fold in double and are rounded once.
   // CHECK: v[1] = (float)(2 * M_PI) * v[1];
   v[1] = 2 * M_PI * v[1];
