@@ -138,16 +138,17 @@ void MemoryObjects::addUses(Operation *op) {
     exposed.push_back(store.getValue());
   if (isa<LLVM::MemcpyOp, LLVM::MemmoveOp>(op))
     classes.unionSets(op->getOperand(0), op->getOperand(1));
-  if (isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::MemcpyOp, LLVM::MemmoveOp>(op))
-    return accesses.push_back(op);
+  if (isa<LLVM::LoadOp, LLVM::StoreOp, LLVM::MemcpyOp, LLVM::MemmoveOp,
+          LLVM::MemsetOp>(op)) {
+    accesses.push_back(op);
+    return;
+  }
 
-  // All-zero bytes are zero in both widths.
-  auto fill = dyn_cast<LLVM::MemsetOp>(op);
   bool isHarmless =
       isa<LLVM::GEPOp, LLVM::AddrSpaceCastOp, LLVM::SelectOp, arith::SelectOp,
           LLVM::ICmpOp, LLVM::LifetimeStartOp, LLVM::LifetimeEndOp,
           LLVM::ReturnOp, BranchOpInterface>(op) ||
-      program.getCallee(op) || (fill && matchPattern(fill.getVal(), m_Zero()));
+      program.getCallee(op);
   if (!isHarmless)
     llvm::append_range(exposed,
                        llvm::make_filter_range(op->getOperands(), isPointer));
@@ -173,12 +174,36 @@ void MemoryObjects::propagateOffsets() {
   }
 }
 
+static bool isInLocal(Value pointer) {
+  while (auto gep = pointer.getDefiningOp<LLVM::GEPOp>())
+    pointer = gep.getBase();
+  return pointer.getDefiningOp<LLVM::AllocaOp>();
+}
+
+/// Whether a copy or a fill does the same to a double and to a float in its
+/// slot.
+bool MemoryObjects::movesWholeSlots(Operation *op) const {
+  Offsets target = offsets.lookup(op->getOperand(0));
+  APInt length;
+  if (!target.isOnSlots() ||
+      !matchPattern(op->getOperand(2), m_ConstantInt(&length)) ||
+      length.urem(8) != 0)
+    return false;
+  // All-zero bytes are zero in both widths. A copy must leave each member at
+  // its offset, which is what the check for overlaps goes by.
+  if (isa<LLVM::MemsetOp>(op))
+    return matchPattern(op->getOperand(1), m_Zero());
+  return target.stride == 0 && target == offsets.lookup(op->getOperand(1));
+}
+
 void MemoryObjects::checkAccesses() {
   struct Touched {
     std::set<Offsets> doubles;
     /// Offsets, size, and whether it is a load of an integer.
     std::set<std::tuple<Offsets, int64_t, bool>> others;
     bool isLocal = false;
+    /// A copy may have moved a double to any other offset.
+    bool isShuffled = false;
   };
   DenseMap<Value, Touched> touched;
   for (Value root : roots)
@@ -191,8 +216,12 @@ void MemoryObjects::checkAccesses() {
     Value pointer = store ? store.getAddr() : op->getOperand(0);
     getOrCreate(pointer);
     if (!load && !store) {
-      if (offsets.lookup(pointer) != offsets.lookup(op->getOperand(1)))
+      if (!movesWholeSlots(op)) {
         exposed.push_back(pointer);
+        touched[classes.getLeaderValue(pointer)].isShuffled |=
+            !isa<LLVM::MemsetOp>(op) &&
+            llvm::all_of(op->getOperands().take_front(2), isInLocal);
+      }
       continue;
     }
     if (load ? load.getVolatile_() : store.getVolatile_())
@@ -201,6 +230,8 @@ void MemoryObjects::checkAccesses() {
     Touched &object = touched[classes.getLeaderValue(pointer)];
     if (!object.isLocal)
       continue;
+    if (type.isF64() && !offsets.lookup(pointer).isOnSlots())
+      exposed.push_back(pointer);
     if (type.isF64())
       object.doubles.insert(offsets.lookup(pointer));
     else
@@ -217,6 +248,8 @@ void MemoryObjects::checkAccesses() {
           gap = llvm::mod(gap, period);
         bool overlaps = period == 0 ? gap < 8 && -gap < size
                                     : gap < 8 || period - gap < size;
+        objects[leader].isPunned |=
+            object.isShuffled && readsInteger && size == 8;
         if (!overlaps)
           continue;
         exposed.push_back(leader);

@@ -36,6 +36,7 @@ private:
     int64_t offset = 0;
     int64_t stride = 0;
 
+    bool isOnSlots() const { return offset % 8 == 0 && stride % 8 == 0; }
     auto operator<=>(const Offsets &) const = default;
   };
 
@@ -50,6 +51,7 @@ private:
   void addDefinition(mlir::Operation *op, mlir::Value pointer);
   void addUses(mlir::Operation *op);
   void propagateOffsets();
+  bool movesWholeSlots(mlir::Operation *op) const;
   void checkAccesses();
   MemoryObject &getOrCreate(mlir::Value pointer);
 

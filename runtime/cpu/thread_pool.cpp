@@ -61,7 +61,8 @@ void thread_pool::take_pieces() {
 }
 
 void thread_pool::run(std::size_t count, const task &work) {
-  if (workers_.empty() || count <= granule) {
+  // The child of a fork has none of the workers.
+  if (workers_.empty() || count <= granule || getpid() != owner_) {
     work(0, count);
     return;
   }

@@ -9,6 +9,7 @@
 #include <functional>
 #include <mutex>
 #include <thread>
+#include <unistd.h>
 #include <vector>
 
 namespace gpurw {
@@ -32,6 +33,7 @@ private:
   void serve();
   void take_pieces();
 
+  pid_t owner_ = getpid();
   std::mutex turn_;
   const task *work_ = nullptr;
   std::size_t count_ = 0;

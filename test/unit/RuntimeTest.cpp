@@ -38,6 +38,16 @@ TEST(ThreadPool, ServesSeveralCallers) {
   EXPECT_EQ(total, 200000U);
 }
 
+TEST(ThreadPool, WorksInTheChildOfAFork) {
+  thread_pool pool(2);
+  auto runInChild = [&] {
+    alarm(20);
+    pool.run(1000, [](std::size_t, std::size_t) {});
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(runInChild(), testing::ExitedWithCode(0), "");
+}
+
 TEST(CpuDevice, FlushesSubnormalsOnlyInsideTheKernel) {
   static volatile float value;
   range_function halve = [](const void *, std::size_t, std::size_t) {

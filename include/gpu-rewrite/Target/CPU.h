@@ -32,7 +32,7 @@ std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa);
 struct CpuKernelFacts {
   /// Why the kernel is not vectorised. Empty if it is.
   std::string obstacle;
-  /// Whether it still multiplies, divides or calls a function in double.
+  /// Whether it still does arithmetic or comparisons in double.
   bool computesInDouble = false;
 };
 

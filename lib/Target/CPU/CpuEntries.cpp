@@ -143,9 +143,10 @@ static bool computesInDouble(Function &function,
            auto *call = dyn_cast<CallInst>(&instruction);
            if (call && !call->getCalledFunction()->isDeclaration())
              return computesInDouble(*call->getCalledFunction(), seen);
-           return instruction.getType()->isDoubleTy() &&
-                  (call || instruction.getOpcode() == Instruction::FMul ||
-                   instruction.getOpcode() == Instruction::FDiv);
+           return isa<BinaryOperator, FCmpInst, CallInst>(instruction) &&
+                  any_of(instruction.operands(), [](Value *operand) {
+                    return operand->getType()->isDoubleTy();
+                  });
          });
 }
 

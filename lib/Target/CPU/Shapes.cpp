@@ -13,7 +13,7 @@ namespace gpurw {
 static constexpr Shape uniform{0};
 static constexpr Shape varying{};
 /// Each lane has its own copy of a local, and all copies are on one stack.
-static constexpr uint64_t largestLocal = 16 << 10;
+static constexpr int64_t mostBytesOfLocals = 16 << 10;
 
 bool isHint(const Instruction &instruction) {
   auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
@@ -71,6 +71,7 @@ StringRef Shapes::findObstacle() const {
           !dominators.dominates(next, block))
         return "it jumps into the middle of a loop";
   }
+  int64_t bytesOfLocals = 0;
   for (const Instruction &instruction : instructions(item)) {
     Type *type = instruction.getType();
     if (instruction.isAtomic() || instruction.isVolatile())
@@ -79,9 +80,10 @@ StringRef Shapes::findObstacle() const {
         !VectorType::isValidElementType(type))
       return "it passes a struct to or from a function that was not inlined";
     auto *local = dyn_cast<AllocaInst>(&instruction);
-    if (local && (!local->isStaticAlloca() ||
-                  get(local).stride > static_cast<int64_t>(largestLocal)))
-      return "it has a local array that is large or of variable length";
+    bytesOfLocals += local ? get(local).stride.value_or(0) : 0;
+    if (local &&
+        (!local->isStaticAlloca() || bytesOfLocals > mostBytesOfLocals))
+      return "its local arrays are large or of variable length";
     if (auto *store = dyn_cast<StoreInst>(&instruction);
         store &&
         !VectorType::isValidElementType(store->getValueOperand()->getType()))
@@ -110,19 +112,15 @@ BasicBlock *Shapes::findBlockWithSameLanes(BasicBlock *block) const {
     return nullptr;
   ArrayRef<BasicBlock *> region = getRegionBefore(block);
   size_t first = position.at(region.front());
+  // A fault within the region takes no lanes away, as it never comes back.
   auto letsLanesOut = [&](BasicBlock *inside) {
     return isa<ReturnInst>(inside->getTerminator()) ||
            any_of(successors(inside), [&](BasicBlock *next) {
-             // A fault never comes back, so that it takes no lanes away.
-             return !isa<UnreachableInst>(next->getTerminator()) &&
-                    (position.at(next) <= first ||
-                     position.at(next) > position.at(block));
+             return position.at(next) <= first ||
+                    position.at(next) > position.at(block);
            });
   };
-  return isa<UnreachableInst>(block->getTerminator()) ||
-                 any_of(region, letsLanesOut)
-             ? nullptr
-             : region.front();
+  return any_of(region, letsLanesOut) ? nullptr : region.front();
 }
 
 bool Shapes::diverges(const BasicBlock *block) const {
