@@ -1,6 +1,7 @@
 //===- MemoryObjects.cpp - Which pointers reach the same memory -----------===//
 
 #include "MemoryObjects.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
@@ -175,9 +176,7 @@ void MemoryObjects::propagateOffsets() {
 }
 
 static bool isInLocal(Value pointer) {
-  while (auto gep = pointer.getDefiningOp<LLVM::GEPOp>())
-    pointer = gep.getBase();
-  return pointer.getDefiningOp<LLVM::AllocaOp>();
+  return getBasePointer(pointer).getDefiningOp<LLVM::AllocaOp>();
 }
 
 /// Whether a copy or a fill does the same to a double and to a float in its

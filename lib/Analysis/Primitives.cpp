@@ -39,6 +39,13 @@ Value stripVariableMarks(Value value) {
   return value;
 }
 
+Value getBasePointer(Value pointer) {
+  while (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(
+      pointer.getDefiningOp()))
+    pointer = pointer.getDefiningOp()->getOperand(0);
+  return pointer;
+}
+
 Type narrowDoubles(Type type) {
   if (type.isF64())
     return Float32Type::get(type.getContext());

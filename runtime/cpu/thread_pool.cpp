@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <immintrin.h>
+#include <pthread.h>
 
 namespace gpurw {
 
@@ -21,7 +22,14 @@ static std::uint32_t await_change(const std::atomic<std::uint32_t> &word,
   return word.load();
 }
 
-thread_pool::thread_pool(unsigned count) {
+/// How many forks lie between the first process and this one. Unlike the
+/// process id, this costs a launch no system call.
+static unsigned forks = 0;
+
+thread_pool::thread_pool(unsigned count) : forks_at_start_(forks) {
+  static std::once_flag once;
+  std::call_once(once,
+                 [] { pthread_atfork(nullptr, nullptr, [] { ++forks; }); });
   for (unsigned index = 1; index < count; ++index)
     workers_.emplace_back([this] { serve(); });
 }
@@ -62,7 +70,7 @@ void thread_pool::take_pieces() {
 
 void thread_pool::run(std::size_t count, const task &work) {
   // The child of a fork has none of the workers.
-  if (workers_.empty() || count <= granule || getpid() != owner_) {
+  if (workers_.empty() || count <= granule || forks != forks_at_start_) {
     work(0, count);
     return;
   }

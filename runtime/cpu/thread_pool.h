@@ -9,7 +9,6 @@
 #include <functional>
 #include <mutex>
 #include <thread>
-#include <unistd.h>
 #include <vector>
 
 namespace gpurw {
@@ -33,7 +32,7 @@ private:
   void serve();
   void take_pieces();
 
-  pid_t owner_ = getpid();
+  unsigned forks_at_start_;
   std::mutex turn_;
   const task *work_ = nullptr;
   std::size_t count_ = 0;

@@ -22,6 +22,9 @@ bool isVariableMark(mlir::Operation *op);
 
 mlir::Value stripVariableMarks(mlir::Value value);
 
+/// Follows address arithmetic back to the pointer that it starts from.
+mlir::Value getBasePointer(mlir::Value pointer);
+
 /// `type` with each double in it, or in its members, made a float.
 mlir::Type narrowDoubles(mlir::Type type);
 

@@ -138,6 +138,22 @@ static bool mayMatch(Magnitude a, Magnitude b) {
   return a.lo < b.hi + 1 && b.lo < a.hi + 1;
 }
 
+/// Whether `other` cancels the part of `value` that comes from its `large`
+/// term.
+static bool takesAway(const Node *other, const Node *large, const Node *value,
+                      const FloatRanges &ranges) {
+  bool isFixed = ranges.isConstant(large);
+  // A constant does so only if it is of the same size.
+  if (ranges.isConstant(other))
+    return isFixed &&
+           mayMatch(ranges.getMagnitude(other), ranges.getMagnitude(value));
+  return llvm::any_of(getChain(other, ranges), [&](const Node *part) {
+    const Node *otherLarge = getDrowningTerm(part, ranges);
+    return part == large || otherLarge == large ||
+           (isFixed && otherLarge && ranges.isConstant(otherLarge));
+  });
+}
+
 /// Whether `node` is log(1 + tiny), or sets f(x + tiny) against f(x).
 static bool recoversSmallTerm(const Node &node, const FloatRanges &ranges) {
   if (node.isMath(MathFamily::Logarithm, MathFamily::Power)) {
@@ -148,22 +164,11 @@ static bool recoversSmallTerm(const Node &node, const FloatRanges &ranges) {
     return false;
   for (unsigned side : {0, 1}) {
     const Node *other = node.inputs[1 - side];
-    llvm::SmallVector<const Node *> others = getChain(other, ranges);
+    if (node.is(Add) && ranges.getBounds(other).hi >= 0)
+      continue;
     for (const Node *link : getChain(node.inputs[side], ranges)) {
       const Node *large = getDrowningTerm(link, ranges);
-      if (!large || (node.is(Add) && ranges.getBounds(other).hi >= 0))
-        continue;
-      bool isFixed = ranges.isConstant(large);
-      // A constant takes the large part away only if it is of the same size.
-      if (ranges.isConstant(other)
-              ? isFixed && mayMatch(ranges.getMagnitude(other),
-                                    ranges.getMagnitude(node.inputs[side]))
-              : llvm::any_of(others, [&](const Node *part) {
-                  const Node *otherLarge = getDrowningTerm(part, ranges);
-                  return part == large || otherLarge == large ||
-                         (isFixed && otherLarge &&
-                          ranges.isConstant(otherLarge));
-                }))
+      if (large && takesAway(other, large, node.inputs[side], ranges))
         return true;
     }
   }

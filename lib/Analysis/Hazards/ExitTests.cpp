@@ -1,24 +1,17 @@
 //===- ExitTests.cpp - What decides whether a loop goes on ----------------===//
 
 #include "ExitTests.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
 
 using namespace mlir;
 
 namespace gpurw {
 
-/// Follows address arithmetic back to the pointer that it starts from.
-static Value getBase(Value pointer) {
-  while (isa_and_present<LLVM::GEPOp, LLVM::AddrSpaceCastOp>(
-      pointer.getDefiningOp()))
-    pointer = pointer.getDefiningOp()->getOperand(0);
-  return pointer;
-}
-
 static bool mayBeSameFlag(LLVM::LoadOp load, LLVM::StoreOp store) {
   if (load.getType() != store.getValue().getType())
     return false;
-  Value a = getBase(load.getAddr());
-  Value b = getBase(store.getAddr());
+  Value a = getBasePointer(load.getAddr());
+  Value b = getBasePointer(store.getAddr());
   auto globalA = a.getDefiningOp<LLVM::AddressOfOp>();
   auto globalB = b.getDefiningOp<LLVM::AddressOfOp>();
   if (globalA && globalB)

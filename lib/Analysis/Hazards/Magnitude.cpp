@@ -69,11 +69,10 @@ void Hazards::findMagnitudes() {
       },
       [&](const Node *node) { return isWild[node->id]; });
   auto bringsBack = [&](const Node *node) -> bool {
-    if (node->isMath(MathFamily::Logarithm, MathFamily::InverseSquareRoot,
-                     MathFamily::SquareRoot))
-      return (node->isMath(MathFamily::SquareRoot)
-                  ? isGrowing
-                  : isWild)[node->inputs[0]->id];
+    if (node->isMath(MathFamily::Logarithm, MathFamily::InverseSquareRoot))
+      return isWild[node->inputs[0]->id];
+    if (node->isMath(MathFamily::SquareRoot))
+      return isGrowing[node->inputs[0]->id];
     if (node->isMath(MathFamily::Power))
       return isWild[node->inputs[0]->id] &&
              ranges.getBounds(node->inputs[1]).lo < 1;
