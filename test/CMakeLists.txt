@@ -26,7 +26,9 @@ add_library(gpurwOtherSources OBJECT
   ../resources/CLibrary.cpp
   ../resources/Complex.cpp
   ../resources/DoubleMath.cpp
-  ../resources/FloatMath.cpp)
+  ../resources/FloatMath.cpp
+  conformance/instructions.cpp)
+target_include_directories(gpurwOtherSources PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas)
 target_link_libraries(gpurwOtherSources PRIVATE gpurwRuntime gpurwWarnings)
 

@@ -30,6 +30,8 @@ config.environment["GPU_REWRITE_DEVICE"] = "cpu"
 
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 config.available_features |= {"avx2", "avx512vl"} & set(cpu_flags)
+if re.search("GPU: +no NVIDIA driver", doctor):
+    config.available_features.add("no-gpu")
 
 
 def helper(name):
@@ -43,7 +45,9 @@ config.substitutions += [
     ("%resources", str(build / "lib/gpu-rewrite")),
     ("%recording-driver", str(build / "test/driver")),
     ("%exits", helper("exits.py")),
-    ("%run-on-host", helper("run_on_host.py")),
+    ("%emulate-nvcc", helper("emulate_nvcc.py")),
+    ("%emulate", "gpu-rewrite run --device=emulator --timeout=120"),
+    ("%python", shlex.quote(sys.executable)),
     ("%same-as-clang", helper("same_as_clang.py")),
     ("%overloads", helper("overloads.py")),
     ("%random-kernels", helper("random_kernels.py")),

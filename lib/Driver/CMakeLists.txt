@@ -7,6 +7,7 @@ gpurw_add_library(gpurwDriver
     Compile.cpp
     CompileArrays.cpp
     CompileCuda.cpp
+    Devices.cpp
     Driver.cpp
     Files.cpp
     Options.cpp

@@ -17,6 +17,11 @@ llvm::Expected<Device> chooseDevice(const Options &options,
 llvm::Expected<int> runProgram(Session &session);
 void printDiagnosis(Session &session);
 
+/// A file of options for the linker, which let a program turn its calls of this
+/// toolkit's runtime to the emulator. None if the emulator is not for it.
+std::optional<std::string> findEmulatorWraps(const Installation &installation,
+                                             const CudaToolkit &toolkit);
+
 /// Compiles and links all files into a scratch file, and returns its name.
 llvm::Expected<std::string> buildProgram(Session &session);
 

@@ -3,14 +3,18 @@
 #include "Commands.h"
 #include "Stages.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace gpurw {
 
-static bool isLinkerInput(StringRef file) {
-  return is_contained({".o", ".a", ".so"}, sys::path::extension(file));
+std::optional<std::string> findEmulatorWraps(const Installation &installation,
+                                             const CudaToolkit &toolkit) {
+  std::string path = installation.getResource(
+      "cuda-" + std::to_string(toolkit.major) + ".wraps");
+  return sys::fs::exists(path) ? std::optional(path) : std::nullopt;
 }
 
 static Expected<CompiledFile> compileFile(Session &session,
@@ -29,9 +33,14 @@ static Expected<std::string> link(Session &session,
   command.push_back(session.installation.getResource("libgpurwRuntime.a"));
   // An object may be CUDA too. A static library adds nothing that is not used.
   if (std::optional<CudaToolkit> toolkit = expectedToOptional(
-          CudaToolkit::find(options.cudaPath, session.installation)))
+          CudaToolkit::find(options.cudaPath, session.installation))) {
     append_values(command, "-L" + toolkit->getLibraryFolder(),
                   "-lcudart_static");
+    if (std::optional<std::string> wraps =
+            findEmulatorWraps(session.installation, *toolkit))
+      append_values(command, "-Wl,@" + *wraps, "-Xlinker", "-rpath", "-Xlinker",
+                    session.installation.resources);
+  }
   append_values(command, "-pthread", "-ldl", "-lrt");
   return session.scratch.produce(command, "-o", "exe", session.log);
 }

@@ -79,7 +79,7 @@ Expected<bool> ArrayProgram::buildsForGpu() {
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   if (toolkit)
     return true;
-  if (options.namesArchs || options.device == Device::Cuda ||
+  if (options.namesArchs || options.device != Device::Auto ||
       !needsObject(options))
     return toolkit.takeError();
   session.printer.print({file}, SourceMgr::DK_Note,
@@ -179,7 +179,8 @@ Expected<CompiledFile> ArrayProgram::compile() {
       if (Error error = compileForGpus(/*reports=*/true))
         return error;
     if (needsObject(options))
-      if (Error error = embed(/*reports=*/options.device != Device::Cuda))
+      if (Error error = embed(/*reports=*/options.device == Device::Auto ||
+                              options.device == Device::Cpu))
         return error;
   }
   if (needsObject(options))

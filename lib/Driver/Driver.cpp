@@ -4,15 +4,12 @@
 #include "Commands.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace gpurw {
 
 static Error checkInputs(const Options &options) {
-  static constexpr StringLiteral known[] = {".cu",  ".cuh", ".c", ".cc", ".cpp",
-                                            ".cxx", ".C",   ".o", ".a",  ".so"};
   for (const std::string &file : options.files) {
     sys::fs::file_status status;
     if (std::error_code problem = sys::fs::status(file, status))
@@ -22,14 +19,16 @@ static Error checkInputs(const Options &options) {
                         "' is not a file; name the source files themselves");
     bool links =
         options.command != Command::Rewrite && options.emit == Emit::Exe;
-    ArrayRef<StringLiteral> accepted = ArrayRef(known).drop_back(links ? 0 : 3);
-    if (!is_contained(accepted, sys::path::extension(file)))
+    if (!isSourceFile(file) && !(links && isLinkerInput(file)) &&
+        !options.runsBuiltProgram)
       return inputError("cannot tell what '" + file +
                         "' is; its name should end in one of " +
-                        join(accepted, " "));
+                        listExtensions(links));
     if (options.command == Command::Compile &&
         sys::fs::equivalent(file, options.output))
       return inputError("-o would overwrite the input '" + file + "'");
+    if (sys::fs::equivalent(file, options.statisticsFile))
+      return inputError("--stats would overwrite the input '" + file + "'");
   }
   return Error::success();
 }

@@ -6,6 +6,9 @@
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+#include <cmath>
 
 using namespace llvm;
 using namespace llvm::opt;
@@ -44,6 +47,23 @@ using Choices = std::initializer_list<std::pair<StringRef, T>>;
 } // namespace
 
 static constexpr StringLiteral defaultArch = "sm_75";
+
+static constexpr StringLiteral sourceExtensions[] = {
+    ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".C"};
+static constexpr StringLiteral linkerExtensions[] = {".o", ".a", ".so"};
+
+bool isLinkerInput(StringRef file) {
+  return is_contained(linkerExtensions, sys::path::extension(file));
+}
+
+bool isSourceFile(StringRef file) {
+  return is_contained(sourceExtensions, sys::path::extension(file));
+}
+
+std::string listExtensions(bool withLinkerInputs) {
+  return join(ArrayRef(sourceExtensions), " ") +
+         (withLinkerInputs ? " " + join(ArrayRef(linkerExtensions), " ") : "");
+}
 
 static const Choices<Command> commands{{"rewrite", Command::Rewrite},
                                        {"compile", Command::Compile},
@@ -85,7 +105,8 @@ static Error parseChoices(const InputArgList &arguments, Options &options) {
   if (Error error = choose<Device>(arguments, OPT_Device,
                                    {{"auto", Device::Auto},
                                     {"cuda", Device::Cuda},
-                                    {"cpu", Device::Cpu}},
+                                    {"cpu", Device::Cpu},
+                                    {"emulator", Device::Emulator}},
                                    options.device))
     return error;
   return choose<Emit>(arguments, OPT_Emit,
@@ -128,6 +149,30 @@ static Error parseGpus(const InputArgList &arguments, Options &options) {
   return Error::success();
 }
 
+static Error parseRun(const InputArgList &arguments, Options &options) {
+  options.programArguments = arguments.getAllArgValues(OPT_Arg);
+  options.statisticsFile = arguments.getLastArgValue(OPT_Stats);
+  if (const Arg *given = arguments.getLastArg(OPT_Timeout))
+    if (!to_float(given->getValue(), options.timeout.emplace()) ||
+        !std::isnormal(*options.timeout) || *options.timeout < 0)
+      return inputError("--timeout takes a positive number of seconds, not '" +
+                        Twine(given->getValue()) + "'");
+  if (options.command != Command::Run || options.files.size() != 1)
+    return Error::success();
+  const std::string &file = options.files.front();
+  options.runsBuiltProgram =
+      !isSourceFile(file) && !isLinkerInput(file) && sys::fs::can_execute(file);
+  if (options.runsBuiltProgram &&
+      (!options.flags.empty() ||
+       arguments.hasArg(OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite,
+                        OPT_TargetGpu, OPT_Kernel, OPT_Explain, OPT_Arch,
+                        OPT_CudaPath)))
+    return inputError("'" + file +
+                      "' is already built, so it takes no compiler options; "
+                      "its own arguments follow --arg");
+  return Error::success();
+}
+
 static Error checkSpelling(const Table &table, const InputArgList &arguments) {
   const Arg *unknown = arguments.getLastArg(OPT_UNKNOWN);
   if (!unknown)
@@ -147,7 +192,8 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
   static const std::pair<OptionId, Command> owners[] = {
       {OPT_OutDir, Command::Rewrite},  {OPT_Diff, Command::Rewrite},
       {OPT_InPlace, Command::Rewrite}, {OPT_Emit, Command::Compile},
-      {OPT_Device, Command::Run},      {OPT_Arg, Command::Run}};
+      {OPT_Device, Command::Run},      {OPT_Arg, Command::Run},
+      {OPT_Stats, Command::Run},       {OPT_Timeout, Command::Run}};
   for (auto [id, owner] : owners)
     if (const Arg *given = arguments.getLastArg(id);
         given && owner != options.command)
@@ -162,7 +208,7 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
     return Error::success();
   if (options.files.empty())
     return inputError("no input file; see --help");
-  for (const Arg *given : arguments.filtered(OPT_Output, OPT_OutDir))
+  for (const Arg *given : arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats))
     if (StringRef(given->getValue()).empty())
       return inputError("'" + given->getSpelling().rtrim('=') +
                         "' needs a value");
@@ -264,7 +310,6 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   options.outputFolder = arguments.getLastArgValue(OPT_OutDir);
   options.printsDiff = arguments.hasArg(OPT_Diff);
   options.editsInPlace = arguments.hasArg(OPT_InPlace);
-  options.programArguments = arguments.getAllArgValues(OPT_Arg);
   options.cudaPath = arguments.getLastArgValue(OPT_CudaPath);
   options.forceCommand = spellWithForce(own, rest);
 
@@ -275,6 +320,8 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (Error error = parseChoices(arguments, options))
     return error;
   if (Error error = parseGpus(arguments, options))
+    return error;
+  if (Error error = parseRun(arguments, options))
     return error;
   if (Error error = checkFit(arguments, options))
     return error;
@@ -289,7 +336,8 @@ void Options::printHelp(raw_ostream &os) {
       "  rewrite    Print the source with its kernels narrowed (default)\n"
       "  compile    Build a program, an object or GPU code with narrowed "
       "kernels\n"
-      "  run        Compile and run a program\n"
+      "  run        Compile and run a program, on a GPU, the CPU or the "
+      "emulator\n"
       "  doctor     Show the compilers, toolkit and devices that were found",
       "narrows the 64-bit arithmetic of GPU kernels");
 }

@@ -14,7 +14,13 @@ namespace gpurw {
 
 enum class Command : uint8_t { Rewrite, Compile, Run, Doctor, Help, Version };
 enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
-enum class Device : uint8_t { Auto, Cuda, Cpu };
+enum class Device : uint8_t { Auto, Cuda, Cpu, Emulator };
+
+/// Objects and libraries, which go to the linker as they are.
+bool isLinkerInput(llvm::StringRef file);
+bool isSourceFile(llvm::StringRef file);
+/// The endings of the files that a command takes, for a message.
+std::string listExtensions(bool withLinkerInputs);
 
 struct Options {
   static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> all);
@@ -41,6 +47,11 @@ struct Options {
   bool namesArchs = false;
   Device device = Device::Auto;
   std::vector<std::string> programArguments;
+  /// Whether the one file is a program, to be run as it is.
+  bool runsBuiltProgram = false;
+  std::string statisticsFile;
+  /// In seconds.
+  std::optional<double> timeout;
   std::string cudaPath;
 
   /// This command line with `--force` added, quoted for a shell.

@@ -35,8 +35,12 @@ defm Emit : Value<"emit", "<kind>",
                   "compile: exe (default), obj, ptx, cubin, fatbin, mlir or llvm">;
 defm Arch : Value<"arch", "sm_90,...",
                   "The GPU architectures to compile for (default: sm_75)">;
-defm Device : Value<"device", "auto|cuda|cpu",
+defm Device : Value<"device", "auto|cuda|cpu|emulator",
                     "run: where to run (default: auto)">;
+defm Stats : Value<"stats", "<file>",
+                   "run: write what each launch executed, as JSON">;
+defm Timeout : Value<"timeout", "<seconds>",
+                     "run: end a kernel that runs for longer">;
 defm Arg : Value<"arg", "<text>",
                  "run: an argument for the program; may be repeated">;
 defm CudaPath : Value<"cuda-path", "<folder>", "The CUDA toolkit to use">;

@@ -5,10 +5,21 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "llvm/IR/DiagnosticInfo.h"
 
 using namespace llvm;
 
 namespace gpurw {
+
+namespace {
+/// CUB asks for loops to be unrolled that cannot be, which is nothing to a
+/// user.
+struct QuietAboutPragmas : DiagnosticHandler {
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    return info.getKind() == DK_OptimizationFailure;
+  }
+};
+} // namespace
 
 bool isCudaFile(StringRef path) {
   return path.ends_with(".cu") || path.ends_with(".cuh");
@@ -30,6 +41,7 @@ Session::Session(const Options &options, Installation installation,
   registerDialects(registry);
   mlirContext.appendDialectRegistry(registry);
   llvmContext.setDiscardValueNames(true);
+  llvmContext.setDiagnosticHandler(std::make_unique<QuietAboutPragmas>());
 }
 
 Expected<const CudaToolkit &> Session::getToolkit() {
@@ -91,6 +103,7 @@ Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
                                       ArrayRef<std::string> kernels,
                                       const PlanRequest &request) {
   PlannedModule planned;
+  planned.userFiles = request.facts.userFiles;
   if (Error error = importModule(std::move(module), kernels, mlirContext)
                         .moveInto(planned.module))
     return error;

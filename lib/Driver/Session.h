@@ -17,6 +17,7 @@ bool isCudaFile(llvm::StringRef path);
 struct PlannedModule {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   Plan plan;
+  std::set<std::string> userFiles;
 };
 
 class Session {

@@ -65,12 +65,14 @@ Expected<DeviceCode> generateDeviceCode(Session &session,
   if (Error error =
           applyPlan(session, planned, /*forCpu=*/false).moveInto(module))
     return error;
-  if (!wantsLineInfo(options) || !arrayKernels.empty())
+  // The emulator names the source line of a fault.
+  if (!wantsLineInfo(options) && options.device != Device::Emulator)
     StripDebugInfo(*module);
   if (!arrayKernels.empty())
     addCudaEntries(*module, arrayKernels, target);
   if (Error error = optimizeForPtx(*module, target))
     return error;
+  pointLinesAtUserCode(*module, planned.userFiles);
   if (options.emit == Emit::Llvm)
     raw_string_ostream(code.text) << *module;
   else if (Error error = emitPtx(*module, target).moveInto(code.text))

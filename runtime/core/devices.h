@@ -18,6 +18,9 @@ std::string describe_cpu() noexcept;
 /// Throws if there is no driver or no GPU.
 std::unique_ptr<device> make_cuda_device();
 
+/// The same back end, with the emulator as its driver.
+std::unique_ptr<device> make_emulated_device();
+
 struct cuda_status {
   bool is_usable;
   /// The first GPU's name, or why there is none.

@@ -1,10 +1,7 @@
 //===- select_device.cpp - Chooses where a program runs -------------------===//
 
 #include "devices.h"
-
-#include <cstdlib>
-#include <gpu-rewrite/device.h>
-#include <string_view>
+#include "settings.h"
 
 /// Defined by each object that has kernels and was built without a toolkit.
 extern "C" __attribute__((weak)) const char gpurw_lacks_cuda_code;
@@ -12,17 +9,14 @@ extern "C" __attribute__((weak)) const char gpurw_lacks_cuda_code;
 namespace gpurw {
 
 static std::unique_ptr<device> make_requested_device() {
-  const char *setting = std::getenv("GPU_REWRITE_DEVICE");
-  const std::string_view choice =
-      setting != nullptr && *setting != '\0' ? setting : "auto";
-  if (choice == "cuda" ||
-      (choice == "auto" && &gpurw_lacks_cuda_code == nullptr &&
-       probe_cuda().is_usable))
+  const device_choice choice = read_device_choice();
+  if (choice == device_choice::emulator)
+    return make_emulated_device();
+  if (choice == device_choice::cuda ||
+      (choice == device_choice::automatic &&
+       &gpurw_lacks_cuda_code == nullptr && probe_cuda().is_usable))
     return make_cuda_device();
-  if (choice == "cpu" || choice == "auto")
-    return make_cpu_device();
-  throw error("gpurw: GPU_REWRITE_DEVICE is '" + std::string(choice) +
-              "'; it takes auto, cuda or cpu");
+  return make_cpu_device();
 }
 
 device &select_device() {

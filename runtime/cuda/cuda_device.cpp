@@ -20,13 +20,14 @@ constexpr std::size_t most_blocks = 0x7fffffff;
 
 class cuda_device final : public device {
 public:
-  cuda_device() {
+  cuda_device(const char *name, const cuda_driver &driver)
+      : name_(name), driver_(driver) {
     int gpu = 0;
     driver_.check(driver_.get_device(&gpu, 0), "find a GPU");
     driver_.check(driver_.retain_context(&context_, gpu), "open the GPU");
   }
 
-  const char *name() const override { return "cuda"; }
+  const char *name() const override { return name_; }
   bool uses_host_memory() const override { return false; }
 
   void *allocate(std::size_t bytes) override {
@@ -97,7 +98,8 @@ private:
     return function;
   }
 
-  const cuda_driver &driver_ = cuda_driver::get();
+  const char *name_;
+  const cuda_driver &driver_;
   void *context_ = nullptr;
   std::mutex loading_;
   std::map<const void *, void *> modules_;
@@ -107,7 +109,11 @@ private:
 } // namespace
 
 std::unique_ptr<device> make_cuda_device() {
-  return std::make_unique<cuda_device>();
+  return std::make_unique<cuda_device>("cuda", cuda_driver::get());
+}
+
+std::unique_ptr<device> make_emulated_device() {
+  return std::make_unique<cuda_device>("emulator", cuda_driver::get_emulator());
 }
 
 } // namespace gpurw

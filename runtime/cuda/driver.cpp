@@ -17,11 +17,24 @@ static void *find_symbol(void *library, const char *symbol) {
   return address;
 }
 
-static cuda_driver load_driver() {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+static void *open_nvidia_driver() {
+  void *library = dlopen(nvidia_driver, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr)
     throw error(
         "no NVIDIA driver is installed (libcuda.so.1 cannot be loaded)");
+  return library;
+}
+
+void *open_emulator() {
+  void *library = dlopen(emulator_library, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr)
+    throw error(
+        std::string("gpurw: the emulator cannot be loaded (") + dlerror() +
+        "); put gpu-rewrite's folder lib/gpu-rewrite on LD_LIBRARY_PATH");
+  return library;
+}
+
+static cuda_driver load_driver(void *library) {
   cuda_driver driver;
 #define GPURW_LOAD(name, symbol, parameters)                                   \
   driver.name =                                                                \
@@ -33,7 +46,12 @@ static cuda_driver load_driver() {
 }
 
 const cuda_driver &cuda_driver::get() {
-  static const cuda_driver driver = load_driver();
+  static const cuda_driver driver = load_driver(open_nvidia_driver());
+  return driver;
+}
+
+const cuda_driver &cuda_driver::get_emulator() {
+  static const cuda_driver driver = load_driver(open_emulator());
   return driver;
 }
 

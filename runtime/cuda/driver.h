@@ -34,9 +34,18 @@ namespace gpurw {
                                  unsigned, unsigned, void *, void **, void **))
 // clang-format on
 
+inline constexpr const char *nvidia_driver = "libcuda.so.1";
+/// gpu-rewrite gives the programs that it links a search path that has this.
+inline constexpr const char *emulator_library = "libgpurwEmulator.so";
+
+/// Returns the library's handle. Throws if it cannot be loaded.
+void *open_emulator();
+
 struct cuda_driver {
-  /// Loads and initialises the driver the first time. Throws if there is none.
+  // Each loads and initialises a driver the first time, and throws if there is
+  // none.
   static const cuda_driver &get();
+  static const cuda_driver &get_emulator();
 
   /// Throws unless `result` is success. `action` completes "could not ...".
   void check(int result, const char *action) const;

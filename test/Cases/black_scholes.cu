@@ -36,13 +36,15 @@ int main() {
   return failures;
 }
 
+// RUN: %emulate %s --no-rewrite -- -I%inputs
+// RUN: %emulate-nvcc %s -I%inputs
+// RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs 2>%t.log
-// RUN: %run-on-host %t.cu -I%inputs
+// RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: nvcc -ptx -I%inputs %t.cu -o %t.ptx
 // RUN: FileCheck %s --implicit-check-not='{{(add|sub|mul|fma|div|sqrt|rcp|abs|neg|setp)[a-z.]*\.f64}}' < %t.ptx
 // RUN: %ptx %s -- -I%inputs | FileCheck %s --implicit-check-not='{{(add|sub|mul|fma|div|sqrt|rcp|abs|neg|setp)[a-z.]*\.f64}}'
 // RUN: %ptx %s --arch=sm_90 -- -I%inputs | FileCheck %s --implicit-check-not='{{(add|sub|mul|fma|div|sqrt|rcp)[a-z.]*\.f64}}'
-// RUN: gpu-rewrite compile %s -o %t.exe -- -I%inputs
 // CHECK: .entry _Z5pricePKdS0_S0_Pdddm
 // CHECK: ex2.approx.f32
 // CHECK: st.global.{{[bf]}}64

@@ -25,6 +25,8 @@ int main() {
 
 // RUN: gpu-rewrite run %s --device=cpu -- -I%inputs
 // RUN: gpu-rewrite run %s --device=cpu --no-rewrite -- -I%inputs
+// RUN: %emulate %s -- -I%inputs
+// RUN: %emulate %s --no-rewrite -- -I%inputs
 // RUN: g++ -std=c++17 -Wall -Wextra -Werror -I%inputs -I%project/runtime/include %s -o %t && %t
 // RUN: %ptx %s -- -I%inputs | FileCheck %s
 // CHECK: .entry gpurw_kernel_0(

@@ -33,9 +33,10 @@ int main() {
   return failures;
 }
 
+// RUN: %emulate %s --no-rewrite -- -I%inputs
+// RUN: %emulate-nvcc %s -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs 2>%t.log
-// RUN: %run-on-host %t.cu -I%inputs
-// RUN: nvcc -ptx -I%inputs %t.cu -o %t.ptx
+// RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: FileCheck %s < %t.log
-// RUN: gpu-rewrite compile %s --emit=cubin -o %t.cubin -- -I%inputs 2>&1 | FileCheck %s
+// RUN: %emulate %s -- -I%inputs 2>&1 | FileCheck %s
 // CHECK: remark: kept in double: {{.*}} [cancellation]

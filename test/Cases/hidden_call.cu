@@ -20,8 +20,11 @@ int main() {
   return failures;
 }
 
+// RUN: %emulate %s --no-rewrite -- -I%inputs
+// RUN: %emulate-nvcc %s -I%inputs
+// RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs 2>%t.log
-// RUN: %run-on-host %t.cu -I%inputs
+// RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: nvcc -ptx -I%inputs %t.cu -o %t.ptx
 // RUN: grep -v '\.reg' %t.ptx | FileCheck %s --implicit-check-not=.f64
 // RUN: %ptx %s -- -I%inputs | sed -n '/\.entry/,/^}/p' | FileCheck %s --implicit-check-not=.f64

@@ -24,6 +24,9 @@ int main() {
   return failures;
 }
 
+// RUN: %emulate %s --no-rewrite -- -I%inputs
+// RUN: %emulate-nvcc %s -I%inputs
+// RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -- -I%inputs | diff %s -
 // RUN: gpu-rewrite %s --explain -- -I%inputs 2>&1 >/dev/null | FileCheck %s
 // CHECK: the base is not proven positive [intrinsic-domain]

@@ -19,8 +19,10 @@ int main() {
   return failures;
 }
 
+// RUN: %emulate %s --no-rewrite -- -I%inputs
+// RUN: %emulate-nvcc %s -I%inputs
+// RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs 2>%t.log
-// RUN: %run-on-host %t.cu -I%inputs
-// RUN: nvcc -ptx -I%inputs %t.cu -o %t.ptx
+// RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: %ptx %s -- -I%inputs | FileCheck %s
 // CHECK: div.s64

@@ -14,7 +14,7 @@
 // CPU-ONLY: note: building for the CPU only: no CUDA toolkit
 
 // RUN: env GPU_REWRITE_DEVICE=abacus %exits 1 %t x 0 | FileCheck %s --check-prefix=BAD-DEVICE
-// BAD-DEVICE: GPU_REWRITE_DEVICE is 'abacus'; it takes auto, cuda or cpu
+// BAD-DEVICE: GPU_REWRITE_DEVICE is 'abacus'; it takes auto, cuda, cpu or emulator
 // RUN: env GPU_REWRITE_THREADS=2x %exits 1 %t x 0 | FileCheck %s --check-prefix=BAD-THREADS
 // BAD-THREADS: GPU_REWRITE_THREADS is '2x'; it takes a number
 #include <cstdio>

@@ -6,6 +6,8 @@
 #include "gpu-rewrite/Plan/ArrayKernel.h"
 #include "llvm/IR/Module.h"
 
+#include <set>
+
 namespace gpurw {
 
 struct PtxTarget {
@@ -25,6 +27,11 @@ void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
 
 /// Links libdevice and optimises. Refuses a call of a function without a body.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
+
+/// LLVM's PTX gives only the innermost line of inlined code. This makes that
+/// the line from which the user's code calls into a system header.
+void pointLinesAtUserCode(llvm::Module &module,
+                          const std::set<std::string> &userFiles);
 
 llvm::Expected<std::string> emitPtx(llvm::Module &module,
                                     const PtxTarget &target);

@@ -4,6 +4,8 @@
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -26,6 +28,25 @@ static void defineFault(Function &fault) {
   builder.CreateUnreachable();
 }
 
+/// The host's line tables would mark the PTX as a debug build, which ptxas does
+/// not optimise.
+static void keepOnlyLineDirectives(Module &module) {
+  DebugInfoFinder found;
+  found.processModule(module);
+  if (found.compile_unit_count() == 0)
+    return;
+  const DICompileUnit &host = **found.compile_units().begin();
+  module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
+  DICompileUnit *unit = DIBuilder(module).createCompileUnit(
+      host.getSourceLanguage(), host.getFile(), host.getProducer(),
+      /*isOptimized=*/true,
+      /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
+      DICompileUnit::DebugDirectivesOnly);
+  for (DISubprogram *function : found.subprograms())
+    if (function->getUnit())
+      function->replaceUnit(unit);
+}
+
 static void addEntry(Module &module, const ArrayKernel &kernel) {
   Function *item = module.getFunction(kernel.item);
   item->setLinkage(GlobalValue::InternalLinkage);
@@ -42,6 +63,14 @@ static void addEntry(Module &module, const ArrayKernel &kernel) {
                               .addAttribute("nvvm.grid_constant"));
 
   IRBuilder<> builder(BasicBlock::Create(context, "", entry));
+  // Inlined code keeps its lines only in a function that has some.
+  if (DISubprogram *source = item->getSubprogram()) {
+    TempDISubprogram copy = source->clone();
+    copy->replaceLinkageName(MDString::get(context, kernel.name));
+    entry->setSubprogram(MDNode::replaceWithDistinct(std::move(copy)));
+    builder.SetCurrentDebugLocation(
+        DILocation::get(context, 0, 0, entry->getSubprogram()));
+  }
   auto read = [&](Intrinsic::ID special) {
     return builder.CreateZExt(builder.CreateIntrinsic(special, {}),
                               builder.getInt64Ty());
@@ -67,6 +96,7 @@ void addCudaEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   module.setModuleFlag(Module::Override, "nvvm-reflect-ftz",
                        target.flushesSubnormals);
 
+  keepOnlyLineDirectives(module);
   if (Function *fault = module.getFunction(kernelFaultFunction))
     defineFault(*fault);
   for (const ArrayKernel &kernel : kernels)

@@ -4,6 +4,8 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -45,6 +47,26 @@ static void definePureVirtual(Module &module) {
   builder.CreateUnreachable();
 }
 
+/// libdevice works out the error of a rounded product, as in `x - u` after
+/// `u = a * b`, and then goes on with `u`. LLVM would fuse the product into
+/// that difference although it has other uses, which costs `powf` and `tgammaf`
+/// their last digits. nvcc does not.
+static void protectSharedProducts(Function &function) {
+  auto isSum = [](const User *user) {
+    return is_contained({Instruction::FAdd, Instruction::FSub},
+                        cast<Instruction>(user)->getOpcode());
+  };
+  for (Instruction &product : instructions(function)) {
+    if (product.getOpcode() != Instruction::FMul ||
+        none_of(product.users(), isSum) || all_of(product.users(), isSum))
+      continue;
+    Value *fenced = IRBuilder<>(product.getNextNode())
+                        .CreateArithmeticFence(&product, product.getType());
+    product.replaceUsesWithIf(fenced,
+                              [&](Use &use) { return isSum(use.getUser()); });
+  }
+}
+
 /// Some of LLVM's settings can only be reached through its command line.
 static void setOption(StringRef name, StringRef value) {
   if (cl::Option *option = cl::getRegisteredOptions().lookup(name)) {
@@ -76,10 +98,27 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
         }
       }))
     return error;
+  for (Function &function : module)
+    if (function.getName().starts_with("__nv_") ||
+        function.getName().starts_with("__internal_"))
+      protectSharedProducts(function);
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
   if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
     return error;
   return checkDefinitions(module);
+}
+
+void pointLinesAtUserCode(Module &module,
+                          const std::set<std::string> &userFiles) {
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      const DILocation *at = instruction.getDebugLoc();
+      while (at && !userFiles.contains(at->getFilename().str()))
+        at = at->getInlinedAt();
+      if (at)
+        instruction.setDebugLoc(at);
+    }
+  }
 }
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {

@@ -49,7 +49,8 @@ class device {
 public:
   virtual ~device() = default;
 
-  /// "cpu", "cuda", or "host" in a program that gpu-rewrite did not build.
+  /// "cpu", "cuda", "emulator", or "host" in a program that gpu-rewrite did not
+  /// build.
   virtual const char *name() const = 0;
   virtual bool uses_host_memory() const = 0;
 

@@ -1,0 +1,54 @@
+//===- module.h - A loaded module -------------------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_RUNTIME_EMULATOR_MACHINE_MODULE_H
+#define GPU_REWRITE_RUNTIME_EMULATOR_MACHINE_MODULE_H
+
+#include "../ptx/image.h"
+#include "code.h"
+#include "memory.h"
+
+#include <set>
+
+namespace gpurw::emulator {
+
+class module {
+public:
+  /// Parses the PTX, and gives its variables their places and initial values.
+  module(const ptx::image &image, memory &global);
+  module(const module &) = delete;
+  module &operator=(const module &) = delete;
+  ~module();
+
+  const ptx::module &syntax() const { return syntax_; }
+
+  /// Decodes the kernel the first time. Null if there is none of that name.
+  kernel *find_kernel(std::string_view name);
+  const region *find_variable(std::string_view name) const;
+  /// Follows aliases.
+  const ptx::function *find_function(std::string_view name) const;
+
+  /// The address of a function, or of a global or constant variable.
+  std::optional<std::uint64_t> address_of(std::string_view name) const;
+  /// The functions whose address is taken.
+  std::set<std::string_view> find_indirect_callees() const;
+
+  std::size_t constant_size() const;
+  /// Gives every variable its initial value again.
+  void reset();
+
+private:
+  void release_variables();
+
+  ptx::module syntax_;
+  memory &global_;
+  std::map<std::string, unsigned, std::less<>> register_counts_;
+  std::map<std::string_view, const region *> variables_;
+  std::map<std::string_view, kernel> kernels_;
+};
+
+/// The name as in the source, without result or parameters.
+std::string demangle(std::string_view symbol);
+
+} // namespace gpurw::emulator
+
+#endif // GPU_REWRITE_RUNTIME_EMULATOR_MACHINE_MODULE_H
