@@ -5,9 +5,15 @@
 
 #include <cmath>
 
+#ifdef __CUDACC__
+#define BENCH_EVERYWHERE __host__ __device__
+#else
+#define BENCH_EVERYWHERE
+#endif
+
 // Templates, so that the reference is the same text in long double.
 
-template <class Real> inline Real normalCdf(Real d) {
+template <class Real> BENCH_EVERYWHERE inline Real normalCdf(Real d) {
   const Real k = 1.0 / (1.0 + 0.2316419 * std::fabs(d));
   const Real series =
       k * (0.31938153 +
@@ -18,7 +24,7 @@ template <class Real> inline Real normalCdf(Real d) {
 }
 
 template <class Real>
-inline Real blackScholes(Real spot, Real strike, Real years, Real rate,
+BENCH_EVERYWHERE inline Real blackScholes(Real spot, Real strike, Real years, Real rate,
                          Real volatility) {
   const Real spread = volatility * std::sqrt(years);
   const Real d1 = (std::log(spot / strike) +
@@ -28,7 +34,7 @@ inline Real blackScholes(Real spot, Real strike, Real years, Real rate,
          (strike * std::exp(-rate * years) * normalCdf(d1 - spread));
 }
 
-template <class Real> inline Real expSin(Real x) {
+template <class Real> BENCH_EVERYWHERE inline Real expSin(Real x) {
   return std::exp(std::sin(x));
 }
 

@@ -2,6 +2,7 @@
 // RUN: gpu-rewrite compile %s --explain --emit=mlir -o /dev/null -- -I%inputs 2>&1 | FileCheck %s
 // RUN: env GPU_REWRITE_THREADS=5 GPU_REWRITE_CPU_ISA=baseline %t
 // RUN: env GPU_REWRITE_DEVICE=emulator %t
+// RUN: %emulate %s --force -- -I%inputs
 // RUN: gpu-rewrite run %s --force --device=cpu -- -I%inputs
 // RUN: g++ -std=c++17 -fsanitize=address,undefined -I%inputs -I%project/runtime/include %s -o %t.plain && %t.plain
 #include "expect.h"

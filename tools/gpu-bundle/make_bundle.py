@@ -1,0 +1,116 @@
+"""Usage: make_bundle.py BUILD FOLDER  Writes what run.sh needs to test a real GPU.
+
+The programs are those of test/Cases and test/conformance. Their RUN lines say which routes they
+take, so a new test joins the bundle by itself.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PROJECT = HERE.parents[1]
+TEST_ARCHS = "--arch=sm_75,sm_90"
+BENCH_ARCHS = [75, 80, 86, 89, 90, 100, 120]
+LARGEST_SIZE = 40_000_000
+MODEL = "runtime/emulator/isa/approximate"
+RUNTIME = "libgpurwRuntime.a -ldl -lpthread"
+EXTRA_INPUTS = {"approximations": f"{MODEL}.cpp", "driver_api": "-l:libcuda.so.1"}
+HEADERS = ["test/Inputs/expect.h", "test/conformance/harness.h"]
+
+
+class Bundle:
+    def __init__(self, build: Path, folder: Path) -> None:
+        self.build = build
+        self.folder = folder
+        self.commands: list[list[str]] = []
+        self.tests: list[str] = []
+        (folder / "objects").mkdir()
+
+    def copy(self, source: Path, into: str) -> str:
+        (self.folder / into).mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, self.folder / into)
+        return f"{into}/{source.name}"
+
+    def produce(self, output: str, *arguments: str) -> str:
+        compiler = str(self.build / "bin/gpu-rewrite")
+        self.commands.append([compiler, *arguments, "-o", output, "--", "-Itests"])
+        return output
+
+    def compile(self, source: str, *options: str) -> str:
+        output = f"objects/{Path(source).stem}.o"
+        return self.produce(output, "compile", source, "--emit=obj", TEST_ARCHS, *options)
+
+    def add_program(self, path: Path, run_lines: str) -> None:
+        name, source = path.stem, self.copy(path, "tests")
+        own = rf"(?:%s|%S/{path.name})"
+        if re.search(f"%emulate-nvcc {own}", run_lines):
+            self.tests.append(f"{name}-nvcc {source} {EXTRA_INPUTS.get(name, '')}")
+        if "%emulate-nvcc %t.cu" in run_lines:
+            self.tests.append(f"{name}-source {self.produce(f'tests/{name}.new.cu', source)}")
+        if runs := re.findall(f"%emulate {own}(.*)", run_lines):
+            baseline = ["--no-rewrite"] if all("--no-rewrite" in run for run in runs) else []
+            self.tests.append(f"{name}-compiled {self.compile(source, *baseline)} {RUNTIME}")
+
+    def add_tests(self) -> None:
+        conformance = PROJECT / "test/conformance"
+        run_lines = "".join(path.read_text() for path in conformance.glob("*.test"))
+        for path in sorted(conformance.glob("*.cu")):
+            self.add_program(path, run_lines)
+        for path in [*sorted(PROJECT.glob("test/Cases/*.c*")), PROJECT / "test/runtime/arrays.cpp"]:
+            self.add_program(path, path.read_text())
+        runner = self.copy(conformance / "instructions.cpp", "tests")
+        self.tests.append(f"instructions {runner} {RUNTIME}")
+        self.commands.append([sys.executable, "-B", str(conformance / "instructions"), "."])
+
+    def add_benchmarks(self) -> None:
+        for path in [PROJECT / "bench/gpu.cu", *PROJECT.glob("bench/*.h")]:
+            self.copy(path, "bench")
+        for arch in BENCH_ARCHS:
+            options = ["--emit=obj", f"--arch=sm_{arch}"]
+            self.produce(f"objects/bench-{arch}.o", "compile", "bench/gpu.cu", *options)
+
+    def run(self, command: list[str]) -> None:
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+        if done.returncode != 0:
+            sys.exit(f"gpu-bundle: {' '.join(command)} failed:\n{done.stderr}")
+
+    def write(self) -> None:
+        for path in (HERE / "run.sh", HERE / "card.cu"):
+            self.copy(path, ".")
+        self.copy(self.build / "lib/gpu-rewrite/libgpurwRuntime.a", ".")
+        for name in HEADERS:
+            self.copy(PROJECT / name, "tests")
+        for name in (f"{MODEL}.h", f"{MODEL}.cpp", "runtime/cuda/driver.h"):
+            self.copy(PROJECT / name, os.path.dirname(name))
+        self.add_tests()
+        self.add_benchmarks()
+        (self.folder / "tests.txt").write_text("\n".join(self.tests) + "\n")
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            list(pool.map(self.run, self.commands))
+
+
+def main(build: Path, target: Path) -> None:
+    is_bundle = all((target / name).is_file() for name in ("run.sh", "tests.txt", "card.cu"))
+    if target.exists() and not is_bundle and (target.is_file() or any(target.iterdir())):
+        sys.exit(f"gpu-bundle: {target} exists, and is neither empty nor an older bundle")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        folder = Path(scratch) / "bundle"
+        folder.mkdir()
+        Bundle(build, folder).write()
+        size = sum(path.stat().st_size for path in folder.rglob("*"))
+        if size >= LARGEST_SIZE:
+            sys.exit(f"gpu-bundle: {size} bytes are too many to carry to another machine")
+        shutil.rmtree(target, ignore_errors=True)
+        folder.rename(target)
+    print(f"{target} has {size / 1e6:.0f} MB. Copy it to a machine with a GPU, and run its run.sh.")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
