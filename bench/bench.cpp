@@ -64,9 +64,11 @@ double timeBest(Array &out, Function function, const Inputs &...inputs) {
 } // namespace
 
 int main() {
-  forEachBenchmark(elements, [](const char *name, auto kernel, const auto &...inputs) {
+  forEachBenchmark(elements, [](const char *name, auto kernel,
+                                const auto &...inputs) {
     Array out(elements);
-    const double time = timeBest(out, AsWritten<decltype(kernel)>{kernel}, Array(inputs)...);
+    const double time =
+        timeBest(out, AsWritten<decltype(kernel)>{kernel}, Array(inputs)...);
     printResult(name, time, download(out), kernel, inputs...);
   });
 }

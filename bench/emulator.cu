@@ -59,7 +59,8 @@ struct Collatz {
   }
 };
 
-template <class Work> __global__ void emulated(float *out, const float *values) {
+template <class Work>
+__global__ void emulated(float *out, const float *values) {
   const int thread = (blockIdx.x * blockDim.x) + threadIdx.x;
   out[thread] = Work::run(thread, values);
 }
@@ -75,7 +76,8 @@ template <class Run> double timeBest(Run run) {
   return best.count();
 }
 
-template <class Work> bool measure(const char *name, float *out, const float *values) {
+template <class Work>
+bool measure(const char *name, float *out, const float *values) {
   const double onDevice = timeBest([&] {
     emulated<Work><<<threads / 256, 256>>>(out, values);
     cudaDeviceSynchronize();
@@ -98,10 +100,11 @@ int main() {
   float *values = out + threads;
   for (int i = 0; i < threads; ++i)
     values[i] = static_cast<float>(i % 100);
-  const bool agree = measure<Logistic<float>>("float arithmetic", out, values) &&
-                     measure<Logistic<double>>("double arithmetic", out, values) &&
-                     measure<Hash>("integer arithmetic", out, values) &&
-                     measure<Loads>("global loads", out, values) &&
-                     measure<Collatz>("divergent loops", out, values);
+  const bool agree =
+      measure<Logistic<float>>("float arithmetic", out, values) &&
+      measure<Logistic<double>>("double arithmetic", out, values) &&
+      measure<Hash>("integer arithmetic", out, values) &&
+      measure<Loads>("global loads", out, values) &&
+      measure<Collatz>("divergent loops", out, values);
   return agree ? 0 : 1;
 }

@@ -42,7 +42,8 @@ void check(cudaError_t result) {
 float *upload(const std::vector<float> &values) {
   float *copy = nullptr;
   check(cudaMalloc(&copy, values.size() * sizeof(float)));
-  check(cudaMemcpy(copy, values.data(), values.size() * sizeof(float), cudaMemcpyHostToDevice));
+  check(cudaMemcpy(copy, values.data(), values.size() * sizeof(float),
+                   cudaMemcpyHostToDevice));
   return copy;
 }
 
@@ -57,7 +58,8 @@ double timeBest(Kernel kernel, Index count, float *out, Floats *...inputs) {
   for (int repetition = 0; repetition < repetitions; ++repetition) {
     float milliseconds = 0;
     check(cudaEventRecord(start));
-    apply<<<((count - 1) / blockSize) + 1, blockSize>>>(kernel, count, out, inputs...);
+    apply<<<((count - 1) / blockSize) + 1, blockSize>>>(kernel, count, out,
+                                                        inputs...);
     check(cudaGetLastError());
     check(cudaEventRecord(end));
     check(cudaEventSynchronize(end));
@@ -71,12 +73,14 @@ double timeBest(Kernel kernel, Index count, float *out, Floats *...inputs) {
 
 int main(int argc, char **argv) {
   const Index count = argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 1 << 24;
-  forEachBenchmark(count, [&](const char *name, auto kernel, const auto &...inputs) {
-    std::vector<float> results(count);
-    float *out = upload(results);
-    const double time = timeBest(kernel, count, out, upload(inputs)...);
-    check(cudaMemcpy(results.data(), out, count * sizeof(float), cudaMemcpyDeviceToHost));
-    check(cudaDeviceReset());
-    printResult(name, time, results, kernel, inputs...);
-  });
+  forEachBenchmark(
+      count, [&](const char *name, auto kernel, const auto &...inputs) {
+        std::vector<float> results(count);
+        float *out = upload(results);
+        const double time = timeBest(kernel, count, out, upload(inputs)...);
+        check(cudaMemcpy(results.data(), out, count * sizeof(float),
+                         cudaMemcpyDeviceToHost));
+        check(cudaDeviceReset());
+        printResult(name, time, results, kernel, inputs...);
+      });
 }

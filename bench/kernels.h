@@ -24,8 +24,8 @@ template <class Real> BENCH_EVERYWHERE inline Real normalCdf(Real d) {
 }
 
 template <class Real>
-BENCH_EVERYWHERE inline Real blackScholes(Real spot, Real strike, Real years, Real rate,
-                         Real volatility) {
+BENCH_EVERYWHERE inline Real blackScholes(Real spot, Real strike, Real years,
+                                          Real rate, Real volatility) {
   const Real spread = volatility * std::sqrt(years);
   const Real d1 = (std::log(spot / strike) +
                    (rate + 0.5 * volatility * volatility) * years) /

@@ -62,6 +62,7 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
   ParseJob job{installation, file, options.flags, options.policy,
                nullptr,      arch, std::nullopt};
   job.isOnlyRead = options.command == Command::Rewrite;
+  job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
   if (isCudaFile(file)) {
     Expected<const CudaToolkit &> cuda = getToolkit();

@@ -20,6 +20,21 @@ using namespace clang;
 
 namespace gpurw {
 
+/// Thrust and CUB put this list into the names of their kernels, so it must be
+/// the same on the host and for each architecture.
+static std::string defineArchList(llvm::ArrayRef<std::string> archs) {
+  std::set<unsigned> numbers;
+  for (StringRef arch : archs)
+    if (unsigned number = 0;
+        arch.consume_front("sm_") && !arch.consumeInteger(10, number))
+      numbers.insert(10 * number);
+  return "-D__CUDA_ARCH_LIST__=" +
+         llvm::join(llvm::map_range(
+                        numbers,
+                        [](unsigned number) { return std::to_string(number); }),
+                    ",");
+}
+
 std::vector<std::string> ParseJob::getSourceFlags() const {
   std::vector<std::string> all{"-O3", "-Qunused-arguments",
                                "-ffp-contract=fast-honor-pragmas", "-isystem",
@@ -37,6 +52,9 @@ std::vector<std::string> ParseJob::getSourceFlags() const {
         toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
         "-idirafter", installation.getResource("include/fallback"), "-include",
         "gpu-rewrite/nvcc_compat.h");
+    if (allArchs.size() > 1)
+      llvm::append_values(all, "-Xclang", "-U__CUDA_ARCH_LIST__", "-Xclang",
+                          defineArchList(allArchs));
     if (isOnlyRead)
       all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
     if (policy.flushesSubnormalsOnGpu())

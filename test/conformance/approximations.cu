@@ -34,7 +34,8 @@ __global__ void evaluate(Op op, float *values, int count) {
   if (op == Op::name)                                                          \
     asm(#name ".approx.f32 %0, %0;" : "+f"(x));
   UNARY(ex2)
-  UNARY(lg2) UNARY(sin) UNARY(cos) UNARY(tanh) UNARY(rcp) UNARY(sqrt)
+  UNARY(lg2)
+  UNARY(sin) UNARY(cos) UNARY(tanh) UNARY(rcp) UNARY(sqrt)
       UNARY(rsqrt) if (op == Op::div) asm(
           "div.approx.f32 %0, %1, %0;" : "+f"(x) : "f"(dividend));
   if (op == Op::full)

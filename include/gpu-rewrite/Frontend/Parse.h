@@ -24,6 +24,8 @@ struct ParseJob {
   bool showsWarnings = true;
   /// The code will not be shipped, so it may use what only nvcc implements.
   bool isOnlyRead = false;
+  /// Every architecture that the program is built for, if `arch` is not alone.
+  llvm::ArrayRef<std::string> allArchs{};
 
   /// The flags that say what the source means, whichever side is compiled.
   std::vector<std::string> getSourceFlags() const;

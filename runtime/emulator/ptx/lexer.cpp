@@ -69,9 +69,9 @@ void lexer::advance() {
       end = end_of_word(end + 2);
   } else if (first == '"') {
     kind_ = token::string;
-    while (end < text_.size() && at(end) != '"')
+    while (end < text_.size() && at(end) != '"' && at(end) != '\n')
       end += at(end) == '\\' ? 2 : 1;
-    if (end++ >= text_.size())
+    if (at(end++) != '"')
       fail("a string has no end");
   } else {
     kind_ = token::symbol;
