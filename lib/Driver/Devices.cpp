@@ -93,10 +93,9 @@ void printDiagnosis(Session &session) {
   out << "GPU:          " << probe_cuda().description << "\n";
   out << "CPU:          " << sys::getHostCPUName() << ", " << describe_cpu()
       << "\n";
-  Error problem = checkEmulator(session.options, installation);
+  std::string problem = toString(checkEmulator(session.options, installation));
   out << "Emulator:     "
-      << (problem ? toString(std::move(problem))
-                  : installation.getResource("emulator"))
+      << (problem.empty() ? installation.getResource("emulator") : problem)
       << "\n";
 }
 

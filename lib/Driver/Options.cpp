@@ -157,18 +157,19 @@ static Error parseRun(const InputArgList &arguments, Options &options) {
         !std::isnormal(*options.timeout) || *options.timeout < 0)
       return inputError("--timeout takes a positive number of seconds, not '" +
                         Twine(given->getValue()) + "'");
-  if (options.command != Command::Run || options.files.size() != 1)
+  if (options.command != Command::Run || options.files.empty())
     return Error::success();
   const std::string &file = options.files.front();
   options.runsBuiltProgram =
       !isSourceFile(file) && !isLinkerInput(file) && sys::fs::can_execute(file);
   if (options.runsBuiltProgram &&
-      (!options.flags.empty() ||
+      (options.files.size() > 1 || !options.flags.empty() ||
        arguments.hasArg(OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite,
                         OPT_TargetGpu, OPT_Kernel, OPT_Explain, OPT_Arch,
                         OPT_CudaPath)))
     return inputError("'" + file +
-                      "' is already built, so it takes no compiler options; "
+                      "' is already built, so it takes no other files and no "
+                      "compiler options; "
                       "its own arguments follow --arg");
   return Error::success();
 }

@@ -111,6 +111,9 @@ static Expected<int> execute(Session &session, const std::string &program) {
     return WEXITSTATUS(status);
   session.log << "gpu-rewrite: the program was ended by a signal: "
               << strsignal(WTERMSIG(status)) << "\n";
+  if (WTERMSIG(status) == SIGSEGV)
+    session.log
+        << "  one cause of that is host code that follows a device pointer\n";
   return signalStatusBase + WTERMSIG(status);
 }
 

@@ -166,8 +166,14 @@ private:
 /// one of our own flags for a missing value.
 static llvm::Error checkFlags(ArrayRef<std::string> flags) {
   std::vector<const char *> words;
-  for (const std::string &flag : flags)
+  for (const std::string &flag : flags) {
+    // Clang would take these for a library and for an option with a value.
+    if (flag == "-lineinfo" || flag == "-G")
+      return inputError(
+          "'" + flag +
+          "' is nvcc's; flags are in Clang's spelling, where it is -g");
     words.push_back(flag.c_str());
+  }
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
   llvm::opt::InputArgList arguments = getDriverOptTable().ParseArgs(

@@ -7,6 +7,7 @@ gpurw_add_library(gpurwTarget
     Export.cpp
     Images.cpp
     NVPTX/CudaEntries.cpp
+    NVPTX/Lines.cpp
     NVPTX/Ptx.cpp
     Optimizer.cpp
   HEADERS IR

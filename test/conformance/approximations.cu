@@ -30,16 +30,25 @@ __global__ void evaluate(Op op, float *values, int count) {
   if (index >= count)
     return;
   float &x = values[index];
-#define UNARY(name)                                                            \
-  if (op == Op::name)                                                          \
-    asm(#name ".approx.f32 %0, %0;" : "+f"(x));
-  UNARY(ex2)
-  UNARY(lg2)
-  UNARY(sin) UNARY(cos) UNARY(tanh) UNARY(rcp) UNARY(sqrt)
-      UNARY(rsqrt) if (op == Op::div) asm(
-          "div.approx.f32 %0, %1, %0;" : "+f"(x) : "f"(dividend));
-  if (op == Op::full)
-    asm("div.full.f32 %0, %1, %0;" : "+f"(x) : "f"(dividend));
+#define UNARY(name) asm(#name ".approx.f32 %0, %0;" : "+f"(x))
+#define DIVIDE(form)                                                           \
+  asm("div." #form ".f32 %0, %1, %0;" : "+f"(x) : "f"(dividend))
+  // NOLINTBEGIN(bugprone-branch-clone): it does not look into assembly.
+  // clang-format off
+  switch (op) {
+  case Op::ex2:   UNARY(ex2);     break;
+  case Op::lg2:   UNARY(lg2);     break;
+  case Op::sin:   UNARY(sin);     break;
+  case Op::cos:   UNARY(cos);     break;
+  case Op::tanh:  UNARY(tanh);    break;
+  case Op::rcp:   UNARY(rcp);     break;
+  case Op::sqrt:  UNARY(sqrt);    break;
+  case Op::rsqrt: UNARY(rsqrt);   break;
+  case Op::div:   DIVIDE(approx); break;
+  case Op::full:  DIVIDE(full);   break;
+  }
+  // clang-format on
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 std::vector<float> onDevice(Op op, const std::vector<float> &inputs) {

@@ -65,6 +65,15 @@ second:
   return total;
 }
 
+/// nvcc and LLVM each expand these into their own long sequences.
+__host__ __device__ long long divideWide(int t) {
+  const __int128 large =
+      (static_cast<__int128>(t * 0x9e3779b97f4a7c15) << (t % 60)) + 100;
+  const __int128 divisor = (large >> (t % 100)) / 3 + 7;
+  return static_cast<long long>((-large / divisor) + (large % divisor) +
+                                (large % 1000003));
+}
+
 struct Shape {
   __host__ __device__ virtual int area(int size) const { return size * size; }
 };
@@ -138,6 +147,7 @@ int main() {
   checkEachThread<SameOnHost<sortLocally>>(2, 70);
   checkEachThread<SameOnHost<jumpAround>>(2, 70);
   checkEachThread<SameOnHost<dispatch>>(2, 70);
+  checkEachThread<SameOnHost<divideWide>>(2, 70);
   checkEachThread<CallThroughTable>(2, 70);
   checkEachThread<BranchTable>(1, 70);
   checkEachThread<OnHeap>(3, 70);

@@ -77,6 +77,11 @@ void checkContexts() {
   EXPECT(cuCtxDestroy(own) == CUDA_SUCCESS &&
          cuCtxGetCurrent(&current) == CUDA_SUCCESS && current == primary);
   EXPECT(cuCtxGetDevice(&device) == CUDA_SUCCESS && device == 0);
+  EXPECT(cuCtxGetDevice_v2(&device, primary) == CUDA_SUCCESS &&
+         cuCtxSynchronize_v2(nullptr) == CUDA_SUCCESS);
+  void *older = nullptr;
+  EXPECT_DONE(cuGetProcAddress("cuCtxSynchronize", &older, 12000, 0, nullptr));
+  EXPECT_DONE(reinterpret_cast<CUresult (*)()>(older)());
   EXPECT_DONE(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, 2048));
   EXPECT(cuCtxGetLimit(&limit, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
          limit == 2048);

@@ -2,15 +2,16 @@
 
 #include "harness.h"
 
+#include <cuda/atomic>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+
+namespace {
 
 __constant__ short table[4] = {-1, 2, -3, 4};
 __device__ double weights[3] = {0.5, 1.5, 2.5};
 __device__ double *lastWeight = &weights[2];
 __device__ const char *names[] = {"ab", "cd"};
-
-namespace {
 
 struct InitialValues {
   static __device__ double onDevice(int t) {
@@ -129,7 +130,7 @@ __global__ void updateInGlobal(Totals *totals) {
 __global__ void updateInShared(Totals *totals) {
   __shared__ alignas(Totals) char room[sizeof(Totals)];
   if (threadIdx.x == 0)
-    memcpy(room, totals, sizeof room);
+    memcpy(room, static_cast<void *>(totals), sizeof room);
   __syncthreads();
   update(*reinterpret_cast<Totals *>(room), threadIdx.x);
   __syncthreads();
@@ -154,6 +155,12 @@ void checkAtomics(void (*kernel)(Totals *), int blockCount) {
   EXPECT(__half2float(totals.half) == threads && totals.narrow == 3 * threads);
   EXPECT(__bfloat162float(totals.pair.x) == 100 &&
          __bfloat162float(totals.pair.y) == -14);
+}
+
+/// This works on the word round the byte, which reaches past the allocation.
+__global__ void addToByte(unsigned char *byte) {
+  cuda::atomic_ref<unsigned char, cuda::thread_scope_device>(*byte).fetch_add(
+      2);
 }
 
 /// The ISA has an atomic sum in global memory flush subnormals.
@@ -184,6 +191,9 @@ int main() {
 
   checkAtomics(updateInGlobal, blocks);
   checkAtomics(updateInShared, 1);
+  const Buffer<unsigned char> bytes(10);
+  addToByte<<<2, 50>>>(bytes.data() + 9);
+  EXPECT(bytes[9] == 200 && bytes[8] == 0);
   const Buffer<float> total(1);
   addSubnormal<<<1, 1>>>(total.data());
   EXPECT(total[0] == 0);

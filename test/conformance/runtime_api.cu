@@ -14,10 +14,10 @@
          cudaGetLastError() == (error) && cudaGetLastError() == cudaSuccess)
 #define EXPECT_INVALID(...) EXPECT_ERROR(cudaErrorInvalidValue, __VA_ARGS__)
 
+namespace {
+
 __constant__ int factors[4] = {1, 2, 3, 4};
 __device__ int counter = 5;
-
-namespace {
 
 constexpr std::size_t tooMuch = std::size_t{1} << 50;
 int onHost[4];
@@ -267,6 +267,12 @@ void checkStreams() {
          cudaStreamGetId(nullptr, ids + 1) == cudaSuccess && ids[0] != ids[1]);
   EXPECT(cudaStreamIsCapturing(stream, &capture) == cudaSuccess &&
          capture == cudaStreamCaptureStatusNone);
+
+  const cudaStreamAttrValue noWindow = {};
+  EXPECT_OK(cudaStreamSetAttribute(
+      stream, cudaStreamAttributeAccessPolicyWindow, &noWindow));
+  EXPECT_INVALID(cudaStreamSetAttribute(
+      stream, cudaStreamAttributeAccessPolicyWindow, nullptr));
 
   cudaEvent_t start = nullptr;
   cudaEvent_t end = nullptr;

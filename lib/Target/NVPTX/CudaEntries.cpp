@@ -4,8 +4,7 @@
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Target/NVPTX.h"
-#include "llvm/IR/DIBuilder.h"
-#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -26,25 +25,6 @@ static void defineFault(Function &fault) {
   builder.CreateCall(print, {builder.CreateGlobalString("%s\n"), arguments});
   builder.CreateIntrinsic(Intrinsic::trap, {});
   builder.CreateUnreachable();
-}
-
-/// The host's line tables would mark the PTX as a debug build, which ptxas does
-/// not optimise.
-static void keepOnlyLineDirectives(Module &module) {
-  DebugInfoFinder found;
-  found.processModule(module);
-  if (found.compile_unit_count() == 0)
-    return;
-  const DICompileUnit &host = **found.compile_units().begin();
-  module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
-  DICompileUnit *unit = DIBuilder(module).createCompileUnit(
-      host.getSourceLanguage(), host.getFile(), host.getProducer(),
-      /*isOptimized=*/true,
-      /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
-      DICompileUnit::DebugDirectivesOnly);
-  for (DISubprogram *function : found.subprograms())
-    if (function->getUnit())
-      function->replaceUnit(unit);
 }
 
 static void addEntry(Module &module, const ArrayKernel &kernel) {
@@ -96,7 +76,6 @@ void addCudaEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   module.setModuleFlag(Module::Override, "nvvm-reflect-ftz",
                        target.flushesSubnormals);
 
-  keepOnlyLineDirectives(module);
   if (Function *fault = module.getFunction(kernelFaultFunction))
     defineFault(*fault);
   for (const ArrayKernel &kernel : kernels)

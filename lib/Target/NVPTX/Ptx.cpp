@@ -4,7 +4,6 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/Demangle/Demangle.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/CommandLine.h"
@@ -106,19 +105,6 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
   if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
     return error;
   return checkDefinitions(module);
-}
-
-void pointLinesAtUserCode(Module &module,
-                          const std::set<std::string> &userFiles) {
-  for (Function &function : module) {
-    for (Instruction &instruction : instructions(function)) {
-      const DILocation *at = instruction.getDebugLoc();
-      while (at && !userFiles.contains(at->getFilename().str()))
-        at = at->getInlinedAt();
-      if (at)
-        instruction.setDebugLoc(at);
-    }
-  }
 }
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {

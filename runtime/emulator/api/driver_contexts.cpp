@@ -65,6 +65,17 @@ static CUresult device_call(CUdevice ordinal, Body body,
       needs::nothing, name);
 }
 
+/// A null context stands for the current one.
+template <class Call> static CUresult in_context(CUcontext context, Call call) {
+  if (context == nullptr)
+    return call();
+  if (const CUresult pushed = cuCtxPushCurrent(context); pushed != CUDA_SUCCESS)
+    return pushed;
+  const CUresult result = call();
+  cuCtxPopCurrent(nullptr);
+  return result;
+}
+
 static CUresult give_text(const char **place, const char *text) {
   if (place != nullptr)
     *place = text;
@@ -99,11 +110,11 @@ CUresult cuGetErrorString(CUresult code, const char **text) {
                              : name);
 }
 
-CUresult cuGetProcAddress(const char *name, void **function, int, cuuint64_t,
-                          CUdriverProcAddressQueryResult *outcome) {
+CUresult cuGetProcAddress(const char *name, void **function, int version,
+                          cuuint64_t, CUdriverProcAddressQueryResult *outcome) {
   return static_cast<CUresult>(
       enter("cuGetProcAddress", needs::nothing, [&](device &) {
-        result_at(function) = find_driver_function(name);
+        result_at(function) = find_driver_function(name, version);
         if (outcome != nullptr)
           *outcome = *function != nullptr
                          ? CU_GET_PROC_ADDRESS_SUCCESS
@@ -218,6 +229,14 @@ CUresult cuCtxGetDevice(CUdevice *ordinal) {
 
 CUresult cuCtxSynchronize() {
   return driver_call([](device &gpu) { gpu.synchronize(); });
+}
+
+CUresult cuCtxGetDevice_v2(CUdevice *ordinal, CUcontext context) {
+  return in_context(context, [&] { return cuCtxGetDevice(ordinal); });
+}
+
+CUresult cuCtxSynchronize_v2(CUcontext context) {
+  return in_context(context, cuCtxSynchronize);
 }
 
 CUresult cuCtxGetLimit(size_t *value, CUlimit which) {

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <dlfcn.h>
+#include <pthread.h>
 
 namespace gpurw::emulator {
 
@@ -12,12 +13,16 @@ std::mutex &device_lock() {
   return lock;
 }
 
+static void flush_output() {
+  if (const std::unique_lock hold(device_lock(), std::try_to_lock);
+      hold && device::exists())
+    device::get().synchronize();
+}
+
 /// Programs often ignore what CUDA returns. One whose work was left undone for
 /// a reason that a GPU would not have had must not pass for a success.
 static void finish(int status, void *) {
-  if (const std::unique_lock hold(device_lock(), std::try_to_lock);
-      hold && overriding_exit_status() == 0)
-    device::get().synchronize();
+  flush_output();
   if (status != 0 || overriding_exit_status() == 0)
     return;
   std::fprintf(
@@ -29,7 +34,11 @@ static void finish(int status, void *) {
   std::exit(overriding_exit_status());
 }
 
-[[gnu::constructor]] static void watch_exit() { on_exit(finish, nullptr); }
+[[gnu::constructor]] static void watch_exit() {
+  on_exit(finish, nullptr);
+  // Or the child would print what kernels have printed a second time.
+  pthread_atfork(flush_output, nullptr, nullptr);
+}
 
 static std::string explain_refusal(std::string_view name) {
   if (name == "cuGetExportTable")
@@ -39,7 +48,7 @@ static std::string explain_refusal(std::string_view name) {
   const auto mentions = [&](std::string_view part) {
     return name.find(part) != std::string_view::npos;
   };
-  const std::string refusal = "the emulator does not support this function";
+  std::string refusal = "the emulator does not support this function";
   if (mentions("Graph") || mentions("Capture"))
     return refusal + ", or graphs at all";
   if (mentions("Tex") || mentions("Surf") || mentions("Array"))
@@ -47,7 +56,7 @@ static std::string explain_refusal(std::string_view name) {
   return refusal;
 }
 
-status refuse_call(const char *name) noexcept {
+status refuse_call(const char *name) {
   return enter(name, needs::nothing, [&](device &) {
     static auto *const named = new std::set<std::string_view>;
     throw failure(status::not_supported,
@@ -55,15 +64,21 @@ status refuse_call(const char *name) noexcept {
   });
 }
 
-void *find_driver_function(const char *name) {
+void *find_driver_function(const char *name, unsigned version) {
   static void *const self = [] {
     Dl_info library{};
     dladdr(reinterpret_cast<void *>(&finish), &library);
     return dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD);
   }();
   require(name != nullptr);
-  for (const char *version : {"_v4", "_v3", "_v2", ""})
-    if (void *found = dlsym(self, (name + std::string(version)).c_str()))
+  // Of those that the emulator has, these have changed their parameters lately.
+  const std::string_view wanted = name;
+  if (((wanted == "cuCtxSynchronize" || wanted == "cuCtxGetDevice") &&
+       version < 13000) ||
+      (wanted == "cuCtxCreate" && version < 12050))
+    return dlsym(self, name);
+  for (const char *suffix : {"_v4", "_v3", "_v2", ""})
+    if (void *found = dlsym(self, (name + std::string(suffix)).c_str()))
       return found;
   return nullptr;
 }

@@ -43,10 +43,10 @@ inline void check_ordinal(int ordinal) {
 }
 
 /// Names a function that the emulator lacks, the first time that it is called.
-status refuse_call(const char *name) noexcept;
+status refuse_call(const char *name);
 
-/// The driver's newest function of this name, or null.
-void *find_driver_function(const char *name);
+/// The driver's function of this name as of a version of CUDA, or null.
+void *find_driver_function(const char *name, unsigned version);
 
 /// Starts the driver and makes the primary context current, as the runtime
 /// does.

@@ -7,8 +7,7 @@
 
 #include "entry.h"
 
-using gpurw::emulator::refuse_call;
-using gpurw::emulator::remember;
+using namespace gpurw::emulator;
 
 // These are weak, so the other files replace those that the emulator has.
 

@@ -166,7 +166,12 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaDeviceReset() {
   last_error = cudaSuccess;
-  return runtime_call([](device &gpu) { gpu.reset(); }, needs::nothing);
+  return runtime_call(
+      [](device &gpu) {
+        gpu.reset();
+        cache_preference = cudaFuncCachePreferNone;
+      },
+      needs::nothing);
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit which) {
@@ -225,12 +230,12 @@ cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
 }
 
 cudaError_t
-cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned,
-                                 unsigned long long,
+cudaGetDriverEntryPointByVersion(const char *name, void **function,
+                                 unsigned version, unsigned long long,
                                  cudaDriverEntryPointQueryResult *outcome) {
   return runtime_call(
       [&](device &) {
-        result_at(function) = find_driver_function(name);
+        result_at(function) = find_driver_function(name, version);
         if (outcome != nullptr)
           *outcome = *function != nullptr ? cudaDriverEntryPointSuccess
                                           : cudaDriverEntryPointSymbolNotFound;

@@ -72,6 +72,24 @@ cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
   });
 }
 
+/// These only steer caches, or how the host waits.
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID which,
+                                   const cudaStreamAttrValue *value) {
+  return runtime_call([&](device &gpu) {
+    gpu.streams().check(stream);
+    require(value != nullptr);
+    if (which != cudaStreamAttributeAccessPolicyWindow &&
+        which != cudaStreamAttributeSynchronizationPolicy)
+      throw failure(status::not_supported,
+                    "the emulator does not support stream attribute " +
+                        std::to_string(which));
+  });
+}
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+  return runtime_call([](device &) {});
+}
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
                                   cudaStreamCaptureStatus *capture) {
   return runtime_call([&](device &gpu) {

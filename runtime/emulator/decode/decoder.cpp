@@ -73,7 +73,7 @@ void decoder::bind_guard() {
   ptx::operand predicate = *statement_->guard;
   pattern_.is_guard_negated = std::exchange(predicate.is_negated, false);
   pattern_.guard = in<bool>(predicate);
-  // Only an instruction with two results has a step after it sets a predicate.
+  // The first of two results may be the guard itself.
   if (operand_count() > 0 && operand(0).shape == ptx::operand::form::pair) {
     const reg<bool> saved = temporary<bool>();
     copy(saved, pattern_.guard);

@@ -147,6 +147,19 @@ void allocations::copy(block_of_memory to, block_of_memory from,
                        shape size) const {
   if (is_empty(size))
     return;
+  const auto is_device = [&](block_of_memory side) {
+    const region *found = find(side.start);
+    return found != nullptr && !found->is_host_visible();
+  };
+  const auto [on_device, on_host] =
+      to.is_on_device ? std::pair(to, from) : std::pair(from, to);
+  if (to.is_on_device != from.is_on_device &&
+      find(on_device.start) == nullptr && is_device(on_host))
+    throw failure(
+        status::invalid_value,
+        std::string("the direction goes from the ") +
+            (to.is_on_device ? "host to the device" : "device to the host") +
+            ", but the pointers go the other way");
   std::byte *target = reach(to, size, "destination");
   const std::byte *source = reach(from, size, "source");
   for_each_row(size, [&](auto offset_in) {

@@ -39,10 +39,15 @@ device::device()
   choose_isa();
 }
 
+static device *only_device = nullptr;
+
 device &device::get() {
-  static auto *const only = new device;
-  return *only;
+  if (only_device == nullptr)
+    only_device = new device;
+  return *only_device;
 }
+
+bool device::exists() { return only_device != nullptr; }
 
 module &device::load(const ptx::image &image) {
   module &loaded = modules_.emplace_back(image, global_);
@@ -182,9 +187,9 @@ std::size_t device::limit(int which) const {
 
 void device::set_limit(int which, std::size_t value) {
   limit(which);
-  require(!(which == cudaLimitMallocHeapSize && heap_) &&
-          !(which == cudaLimitPrintfFifoSize && has_printed_) &&
-          !(which == cudaLimitStackSize && value > card::local_per_thread));
+  require(which != cudaLimitMallocHeapSize || !heap_);
+  require(which != cudaLimitPrintfFifoSize || !has_printed_);
+  require(which != cudaLimitStackSize || value <= card::local_per_thread);
   limits_[which] = value;
 }
 

@@ -30,6 +30,7 @@ class device {
 public:
   /// Never destroyed, since a static object's destructor may still use CUDA.
   static device &get();
+  static bool exists();
 
   emulator::allocations &allocations() { return allocations_; }
   emulator::streams &streams() { return streams_; }

@@ -126,8 +126,10 @@ status report(const std::exception_ptr &problem, std::string_view call) {
   } catch (const failure &known) {
     return print(known.code(), call, known.what());
   } catch (const error &setting) {
-    exit_status = refused_status;
-    return print(status::not_initialized, call, setting.what());
+    // Every call fails in this way, and the first has said why.
+    if (exit_status.exchange(refused_status) == 0)
+      std::fprintf(stderr, "%s\n", setting.what());
+    return status::not_initialized;
   } catch (const std::exception &other) {
     return print(status::out_of_memory, call,
                  std::string("the host has run out of memory or threads: ") +

@@ -34,7 +34,7 @@ streams::stream streams::check(CUstream_st *handle) const {
 CUevent_st *streams::create_event(unsigned flags) {
   const bool is_timed = (flags & cudaEventDisableTiming) == 0;
   require(flags < 2 * cudaEventInterprocess &&
-          !(is_timed && (flags & cudaEventInterprocess) != 0));
+          (!is_timed || (flags & cudaEventInterprocess) == 0));
   auto *handle = std::bit_cast<CUevent_st *>(last_handle_ += 16);
   events_[handle] = {is_timed, std::nullopt};
   return handle;

@@ -153,15 +153,18 @@ void decode_atomic(decoder &d) {
   if (kind == ptx::type::f64)
     d.count_fp64();
   const update apply = take_update(d, kind);
-  // Each element of a vector is atomic on its own.
+  // Each element of a vector is atomic on its own. A result may be another
+  // element's operand, so none is written before the end.
   d.with_type<u16, u32, u64>(kind, [&]<class T>(T) {
-    for (std::size_t i = 0; i < count; ++i, place.offset += sizeof(T)) {
-      const reg<T> b = d.in<T>(d.elements(first + 1, count)[i]);
-      emit_update(d, place, apply,
-                  first == 1 ? d.out<T>(d.elements(0, count)[i])
-                             : d.temporary<T>(),
-                  b, compares ? d.in<T>(3) : b);
+    std::vector<reg<T>> results;
+    for (const ptx::operand &element : d.elements(first + 1, count)) {
+      const reg<T> b = d.in<T>(element);
+      emit_update(d, place, apply, results.emplace_back(d.temporary<T>()), b,
+                  compares ? d.in<T>(3) : b);
+      place.offset += sizeof(T);
     }
+    for (std::size_t i = 0; first == 1 && i < count; ++i)
+      d.copy(d.out<T>(d.elements(0, count)[i]), results[i]);
   });
 }
 

@@ -203,9 +203,9 @@ void decode_barrier(decoder &d) {
                   "there is no barrier " + std::to_string(which) + " for " +
                       std::to_string(expected) +
                       " threads; barriers go up to 15, and count whole warps");
-        in.owner().barriers().arrive(which, expected,
-                                     {&in, active, action, file, result},
-                                     in.test(vote) & active);
+        in.owner().barriers().arrive(
+            which, expected,
+            {&in, active, in.test(vote) & active, action, file, result});
       },
       flow::control);
 }

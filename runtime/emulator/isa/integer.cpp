@@ -49,22 +49,23 @@ template <class Visit> void with_word(decoder &d, Visit visit) {
                              [&]<class T>(T) { visit(word<T>{}); });
 }
 
-/// Sets operand 0 to `a + b` or `a - b`, with the carry or borrow coming in,
-/// going out, or both.
+/// Sets operand 0 to `a + b` or `a - b`, with the carry coming in, going out,
+/// or both. A subtraction adds the complement, so its carry is set if it does
+/// not borrow. The ISA does not say so, but nvcc's 128-bit division counts on
+/// it.
 template <class T>
 void add_with_carry(decoder &d, reg<T> a, reg<T> b, bool subtracts) {
   const reg<u32> carry_in =
-      d.opcode().ends_with('c') ? d.carry() : d.constant(0U);
+      d.opcode().ends_with('c') ? d.carry() : d.constant<u32>(subtracts);
   const reg<u32> carry_out = d.take("cc") ? d.carry() : d.temporary<u32>();
   d.emit([=, result = d.out<T>(0)](warp &in, lanes active) {
     const register_file &file = in.registers();
     for_each_lane(active, [&](unsigned lane) {
-      const wide<T> left = file.get(a, lane);
-      const wide<T> right =
-          wide<T>{file.get(b, lane)} + (file.get(carry_in, lane) & 1);
-      const wide<T> total = subtracts ? left - right : left + right;
+      const T right = subtracts ? ~file.get(b, lane) : file.get(b, lane);
+      const wide<T> total =
+          wide<T>{file.get(a, lane)} + right + (file.get(carry_in, lane) & 1);
       file.set(result, lane, total);
-      file.set(carry_out, lane, (total >> (8 * sizeof(T))) & 1);
+      file.set(carry_out, lane, total >> (8 * sizeof(T)));
     });
   });
 }

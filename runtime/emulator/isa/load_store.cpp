@@ -35,7 +35,8 @@ template <class T, std::size_t Count> struct transfer {
 
   void load(warp &in, lanes active) const {
     locations found;
-    locate(in, place, sizeof(values), access::read, active, found);
+    locate(in, place, sizeof(values), polls ? access::poll : access::read,
+           active, found);
     const std::array<word<T> *, Count> rows = find_rows(in);
     for_each_lane(active, [&](unsigned lane) {
       const whole bits =

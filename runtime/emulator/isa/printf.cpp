@@ -71,7 +71,7 @@ private:
   }
 
   void print_conversion() {
-    const char *start = rest_.data();
+    const std::string_view start = rest_;
     std::string specification(take(1));
     specification += take_all("-+ #0");
     specification += take_number();
@@ -99,12 +99,13 @@ private:
     else if (kind == "c")
       print_value(specification + kind, take_argument<int>());
     else if (kind == "p")
-      print_value(specification + kind, take_argument<void *>());
+      print_value(specification + kind,
+                  std::bit_cast<void *>(take_argument<std::uint64_t>()));
     else if (kind == "s")
       print_string(specification + kind, precision);
     else
-      in_.owner().print(kind == "%" ? "%"
-                                    : std::string_view(start, rest_.data()));
+      in_.owner().print(
+          kind == "%" ? "%" : start.substr(0, start.size() - rest_.size()));
   }
 
   void print_string(const std::string &specification, std::size_t most) {

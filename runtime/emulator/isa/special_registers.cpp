@@ -78,6 +78,8 @@ std::optional<symbol> decode_special_register(decoder &d,
     return from_value(multiprocessor_count);
   if (name == "%dynamic_smem_size")
     return from_row(special::dynamic_shared_size);
+  if (name == "%total_smem_size")
+    return from_row(special::total_shared_size);
   if (name == "%cluster_ctarank" || name == "%cluster_nctarank" ||
       name == "%is_explicit_cluster")
     return from_value(name == "%cluster_nctarank");

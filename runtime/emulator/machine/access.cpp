@@ -54,9 +54,11 @@ area find_area(warp &in, std::uint64_t generic) {
 }
 
 bool permits(const area &found, space named, access kind) {
-  if (named != space::generic && window_of(named) != window_of(found.where))
+  // The window of kernel parameters lies within the global one.
+  if (named != space::generic && window_of(named) != window_of(found.where) &&
+      (named != space::global || found.where != space::param))
     return false;
-  return kind == access::read || found.where == space::global ||
+  return kind <= access::poll || found.where == space::global ||
          found.where == space::shared ||
          (found.where == space::local && kind == access::write);
 }
@@ -110,12 +112,18 @@ std::byte *locate(warp &in, unsigned lane, space where, std::uint64_t place,
   const std::uint64_t generic = window_of(where) + place;
   const area found = find_area(in, generic);
   const auto fail = [&](status code, const std::string &fault) {
-    static constexpr std::array names{"a read", "a write", "an atomic update"};
+    static constexpr std::array names{"a read", "a read", "a write",
+                                      "an atomic update"};
     in.fail(lane, code,
             names[static_cast<int>(kind)] + (" of " + std::to_string(size)) +
                 " bytes at " + to_hex(place) + " " + fault);
   };
-  if (size > found.size || generic - found.start > found.size - size)
+  // An atomic on one or two bytes works on the whole word that holds them.
+  const bool may_overhang =
+      size == 4 && (kind == access::poll || kind == access::update) &&
+      (found.where == space::global || found.where == space::shared);
+  const std::size_t limit = may_overhang ? round_up(found.size, 4) : found.size;
+  if (size > limit || generic - found.start > limit - size)
     fail(status::illegal_address,
          "is out of bounds: " + describe_miss(in, found, generic));
   if (place % alignment != 0)

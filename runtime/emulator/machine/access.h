@@ -9,7 +9,8 @@
 
 namespace gpurw::emulator {
 
-enum class access : std::uint8_t { read, write, update };
+/// A poll is a read that other threads may race with.
+enum class access : std::uint8_t { read, poll, write, update };
 
 struct locations {
   /// Set for the active threads.

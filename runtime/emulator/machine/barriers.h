@@ -23,6 +23,8 @@ enum class barrier_action : std::uint8_t {
 struct barrier_visit {
   warp *who;
   lanes arrived;
+  /// Those of them that vote true.
+  lanes in_favour;
   barrier_action action;
   register_file registers;
   reg<std::uint32_t> result;
@@ -34,28 +36,24 @@ public:
 
   void reset(unsigned warps);
   /// With `expected` 0, the barrier waits for all threads that have not exited.
-  /// `in_favour` are the visit's threads that vote true.
-  void arrive(unsigned id, unsigned expected, const barrier_visit &visit,
-              lanes in_favour);
+  void arrive(unsigned id, unsigned expected, const barrier_visit &visit);
   /// Some threads of this warp have exited, and are no longer waited for.
   void note_exit(const warp &who);
 
 private:
   struct barrier {
+    /// From warps that have arrived only in part.
+    std::vector<barrier_visit> gathering;
     std::vector<barrier_visit> waiting;
-    /// For each warp that has arrived only in part.
-    std::array<lanes, warp_size> partial{};
     unsigned warps = 0;
     unsigned expected = 0;
-    unsigned threads = 0;
-    unsigned votes = 0;
   };
 
-  void settle(unsigned id, const warp &changed);
-  void clear(unsigned id);
+  void settle(barrier &at, const warp &changed) const;
+  static void complete(barrier &at);
 
   std::array<barrier, count> barriers_;
-  /// One bit for each barrier at which some thread has arrived.
+  /// One bit for each barrier that the block has used.
   std::uint32_t in_use_ = 0;
   unsigned live_warps_ = 0;
 };

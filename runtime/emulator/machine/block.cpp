@@ -14,7 +14,7 @@ static constexpr std::size_t most_held_output = std::size_t{1} << 20;
 
 block::block(const launch &work, statistics &counts)
     : work_(work), counts_(counts),
-      shared_(dynamic_shared_start() + work.dynamic_shared_size) {
+      shared_(round_up(dynamic_shared_start() + work.dynamic_shared_size, 4)) {
   for (unsigned index = 0; index * warp_size < work.block.count(); ++index)
     warps_.emplace_back(*this, index);
 }
@@ -29,7 +29,7 @@ std::size_t block::dynamic_shared_start() const {
 extent block::shared_extent() const {
   const std::size_t start =
       work_.code.uses_reserved_shared ? 0 : kernel::shared_start;
-  return {start, shared_.size() - start};
+  return {start, dynamic_shared_start() + work_.dynamic_shared_size - start};
 }
 
 void block::start(std::uint64_t index) {

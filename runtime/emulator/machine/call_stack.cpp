@@ -34,9 +34,11 @@ frame &call_stack::make_frame(const function_code &code,
 }
 
 frame &call_stack::start(const function_code &entry) {
+  std::ranges::fill(local_, std::byte{0});
   spare_.clear();
-  for (auto old = frames_.rbegin(); old != frames_.rend(); ++old)
-    spare_.push_back(&*old);
+  for (frame &old : frames_)
+    spare_.push_back(&old);
+  std::ranges::reverse(spare_);
   // The first frame is always the kernel's, so it never has a caller.
   return make_frame(entry, 0);
 }

@@ -16,6 +16,9 @@ static constexpr std::size_t gap = std::size_t{1} << 20;
 /// Flipping this bit moves an address to where the host maps nothing.
 static constexpr std::uint64_t device_bit = std::uint64_t{1} << 46;
 
+static constexpr std::size_t most_freed = 1024;
+static constexpr int map_flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
 std::size_t memory::measure_host() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) *
          sysconf(_SC_PAGESIZE);
@@ -24,8 +27,11 @@ std::size_t memory::measure_host() {
 region &memory::allocate(std::size_t size, memory_kind kind) {
   require(size <= available(), status::out_of_memory);
   const std::size_t length = size + gap;
-  void *data = mmap(nullptr, length, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void *data = mmap(nullptr, length, PROT_READ | PROT_WRITE, map_flags, -1, 0);
+  if (data == MAP_FAILED && !freed_.empty()) {
+    freed_.clear();
+    return allocate(size, kind);
+  }
   require(data != MAP_FAILED, status::out_of_memory);
   region made{reinterpret_cast<std::uint64_t>(data),
               size,
@@ -56,10 +62,16 @@ region &memory::register_host(void *data, std::size_t size) {
 }
 
 void memory::release(std::uint64_t address) {
-  const auto found = regions_.find(address);
-  if (found->second.storage)
-    used_ -= found->second.size;
-  regions_.erase(found);
+  const region gone = regions_.extract(address).mapped();
+  if (!gone.storage)
+    return;
+  used_ -= gone.size;
+  // The pages go back to the system, and the addresses stay taken.
+  if (mmap(gone.data, gone.size + gap, PROT_NONE, map_flags | MAP_FIXED, -1,
+           0) != MAP_FAILED)
+    freed_.push_back(gone);
+  if (freed_.size() > most_freed)
+    freed_.pop_front();
 }
 
 const region *memory::find(std::uint64_t address) const {
@@ -71,6 +83,9 @@ const region *memory::find(std::uint64_t address) const {
 }
 
 std::string memory::describe_miss(std::uint64_t address) const {
+  for (const region &gone : freed_)
+    if (gone.holds(address, 1))
+      return "the allocation there has been freed";
   const region *nearest = nullptr;
   std::uint64_t least = gap;
   for (const auto &[start, candidate] : regions_) {
@@ -86,9 +101,9 @@ std::string memory::describe_miss(std::uint64_t address) const {
     return describe_overrun(address - nearest->address, nearest->size,
                             nearest->name.empty() ? "an allocation"
                                                   : "'" + nearest->name + "'");
-  return address < gap ? "the pointer is null, or nearly so"
-                       : "no allocation is there; it may have been freed, or "
-                         "be ordinary host memory";
+  return address < gap
+             ? "the pointer is null, or nearly so"
+             : "no allocation is there; it may be ordinary host memory";
 }
 
 std::string to_hex(std::uint64_t value) {

@@ -5,6 +5,7 @@
 
 #include "../ptx/syntax.h"
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -72,6 +73,9 @@ private:
   static std::size_t measure_host();
 
   std::map<std::uint64_t, region> regions_;
+  /// The latest, whose addresses are not given out again, so that stale
+  /// pointers fault.
+  std::deque<region> freed_;
   std::size_t capacity_ = measure_host();
   std::size_t used_ = 0;
 };

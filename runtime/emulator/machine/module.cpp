@@ -13,6 +13,8 @@ namespace gpurw::emulator {
 static constexpr unsigned usual_register_count = 32;
 static constexpr std::uint64_t function_window = std::uint64_t{0x100} << 48;
 
+static std::uint64_t modules_loaded = 0;
+
 static memory_kind kind_of(const ptx::variable &variable) {
   if (variable.is_managed)
     return memory_kind::managed_variable;
@@ -21,8 +23,9 @@ static memory_kind kind_of(const ptx::variable &variable) {
 }
 
 module::module(const ptx::image &image,
-               memory &global) :syntax_(std::string(image.text())),
-    global_(global), register_counts_(image.register_counts()) {
+               memory &global) :id_(modules_loaded++ % 4096),
+    syntax_(std::string(image.text())), global_(global),
+    register_counts_(image.register_counts()) {
   try {
     for (const auto &[name, variable] : syntax_.variables) {
       if (variable.is_extern || variable.where > ptx::space::constant)
@@ -47,6 +50,10 @@ void module::release_variables() {
 }
 
 void module::reset() {
+  for (auto &[name, code] : kernels_) {
+    code.most_dynamic_shared.reset();
+    code.shared_carveout = -1;
+  }
   for (const auto &[name, place] : variables_) {
     const ptx::variable &variable = syntax_.variables.at(name);
     std::fill(std::ranges::copy(variable.initial, place->data).out,
@@ -100,7 +107,7 @@ std::optional<std::uint64_t> module::address_of(std::string_view name) const {
     return variable->address;
   // Each name has a place of its own in the text. C++ needs the low bit clear.
   if (const ptx::function *function = find_function(name))
-    return function_window +
+    return function_window + (id_ << 36) +
            (16 * (function->name.data() - syntax_.text.data()));
   return std::nullopt;
 }

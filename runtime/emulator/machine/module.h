@@ -33,12 +33,14 @@ public:
   std::set<std::string_view> find_indirect_callees() const;
 
   std::size_t constant_size() const;
-  /// Gives every variable its initial value again.
+  /// Gives variables and the attributes of kernels their initial values again.
   void reset();
 
 private:
   void release_variables();
 
+  /// Keeps the addresses of functions apart from those in other modules.
+  std::uint64_t id_;
   ptx::module syntax_;
   memory &global_;
   std::map<std::string, unsigned, std::less<>> register_counts_;

@@ -78,6 +78,7 @@ enum class special : std::uint8_t {
   multiprocessor,
   dynamic_shared_start,
   dynamic_shared_size,
+  total_shared_size,
   workspace_high,
   workspace_low,
   count

@@ -9,11 +9,6 @@
 
 namespace gpurw::emulator {
 
-/// The loop iterations and changes of path in one turn.
-static constexpr int turn_length = 1 << 14;
-/// How often a loop must see the same thing to count as spinning.
-static constexpr unsigned repeats_of_a_spin = 4;
-
 warp::warp(block &owner, unsigned index) : owner_(owner), index_(index) {
   const launch &work = owner.work();
   // No instruction has a constant as its destination.
@@ -35,6 +30,8 @@ warp::warp(block &owner, unsigned index) : owner_(owner), index_(index) {
   set_special(special::warp, 0, index);
   set_special(special::dynamic_shared_start, 0, owner.dynamic_shared_start());
   set_special(special::dynamic_shared_size, 0, work.dynamic_shared_size);
+  set_special(special::total_shared_size, 0,
+              work.code.static_shared_size() + work.dynamic_shared_size);
   set_special(special::workspace_high, 0, work.workspace >> 32);
   set_special(special::workspace_low, 0, work.workspace);
 }
@@ -59,9 +56,7 @@ void warp::start() {
   const function_code &entry = work.code.entry();
   paths_.assign({{&stack_.start(entry), entry.steps.data(), alive_}});
   resting_ = 0;
-  budget_ = turn_length;
-  has_polled_ = has_polled_on_budget_ = false;
-  repeats_ = 0;
+  pacer_ = {};
 }
 
 lanes warp::test(reg<bool> predicate) const {
@@ -116,17 +111,8 @@ const instruction *warp::pick_path() {
 }
 
 bool warp::may_loop_again(lanes looping) {
-  if (has_polled_) {
-    has_polled_ = false;
-    has_polled_on_budget_ = true;
-    repeats_ = seen_ == seen_before_ ? repeats_ + 1 : 0;
-    seen_before_ = std::exchange(seen_, 0);
-  }
-  const bool is_spent = --budget_ <= 0;
-  // A long loop that polls may be spinning on something that keeps changing.
-  if (repeats_ < repeats_of_a_spin && !(is_spent && has_polled_on_budget_))
-    return !is_spent;
-  repeats_ = 0;
+  if (!pacer_.note_iteration(alive_ & ~suspended_ & ~looping))
+    return !pacer_.is_turn_over();
   resting_ |= looping;
   return false;
 }
@@ -176,11 +162,8 @@ progress warp::run() {
     follow(stop);
     if (current_.mask != 0)
       add_path(current_);
-    if (--budget_ > 0)
-      continue;
-    budget_ = turn_length;
-    if (!std::exchange(has_polled_on_budget_, false) || resting_ == 0)
-      return progress::working;
+    if (pacer_.is_turn_over())
+      return pacer_.end_turn();
   }
   if (std::exchange(resting_, 0) != 0)
     return progress::polling;
@@ -196,6 +179,7 @@ void warp::call(const function_code &callee, const call_site &site,
     fail(first_of(callers), status::illegal_address,
          "recursion overflows the thread's stack of " + std::to_string(limit) +
              " bytes; cudaDeviceSetLimit(cudaLimitStackSize, n) enlarges it");
+  pacer_.note_call();
   divert(callers, &made, callee.steps.data());
 }
 

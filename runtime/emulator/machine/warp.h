@@ -13,14 +13,12 @@
 #include "../failure.h"
 #include "call_stack.h"
 #include "launch.h"
+#include "pacer.h"
 #include "rendezvous.h"
 
 namespace gpurw::emulator {
 
 class block;
-
-/// Why a turn ended. A block's is the greatest of its warps'.
-enum class progress : std::uint8_t { finished, waiting, working, polling };
 
 struct path {
   frame *where;
@@ -51,19 +49,13 @@ public:
   const path &current() const { return current_; }
   call_stack &stack() { return stack_; }
   rendezvous &meetings() { return meetings_; }
+  void note_poll(std::uint64_t digest) { pacer_.note_poll(digest); }
 
   void call(const function_code &callee, const call_site &site, lanes callers);
   void leave_function(lanes returning);
   void exit(lanes exiting);
   void suspend(lanes threads) { suspended_ |= threads; }
   void resume(lanes threads) { suspended_ &= ~threads; }
-
-  /// The instruction has looked for news from other threads. A loop that keeps
-  /// getting the same `digest` of what it saw is spinning.
-  void note_poll(std::uint64_t digest) {
-    has_polled_ = true;
-    seen_ = (seen_ * 31) + digest;
-  }
 
   /// Ends the kernel, and blames the instruction that is running.
   [[noreturn]] void fail(unsigned lane, status code,
@@ -83,15 +75,9 @@ private:
   std::vector<path> paths_;
   lanes alive_ = 0;
   lanes suspended_ = 0;
-  /// Spinning threads, which sit out the rest of this turn.
+  /// Spinning threads, which wait until no others in the warp can run.
   lanes resting_ = 0;
-
-  int budget_ = 0;
-  bool has_polled_ = false;
-  bool has_polled_on_budget_ = false;
-  unsigned repeats_ = 0;
-  std::uint64_t seen_ = 0;
-  std::uint64_t seen_before_ = 0;
+  pacer pacer_;
 
   block &owner_;
   unsigned index_;

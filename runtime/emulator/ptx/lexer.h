@@ -21,7 +21,7 @@ public:
   bool touches_previous() const { return current_.data() == previous_end_; }
   /// The text from `first` to the end of the last token that was taken.
   std::string_view since(std::string_view first) const {
-    return {first.data(), previous_end_};
+    return {first.begin(), previous_end_};
   }
 
   std::string_view take();

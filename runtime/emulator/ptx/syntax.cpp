@@ -88,7 +88,7 @@ const declaration *function::find(std::string_view wanted,
 }
 
 std::size_t module::line_of(std::string_view part) const {
-  return 1 + std::count(text.data(), part.data(), '\n');
+  return 1 + std::count(text.data(), part.begin(), '\n');
 }
 
 } // namespace gpurw::emulator::ptx

@@ -25,6 +25,8 @@ def register_width(kind):
 
 
 def write_kernel(name, form):
+    inputs = list(zip("abce", form.inputs, strict=False))
+    outputs = list(zip("dq", form.outputs, strict=False))
     lines = [
         f".visible .entry {name}(.param .u64 cells, .param .u32 count) {{",
         ".reg .b64 at, cell; .reg .b32 index, limit; .reg .pred is_idle;",
@@ -32,17 +34,17 @@ def write_kernel(name, form):
         "setp.ge.u32 is_idle, index, limit; @is_idle ret;",
         f"mad.wide.u32 at, index, {8 * (INPUTS + OUTPUTS)}, at;",
     ]
-    for register, kind in [*zip("abce", form.inputs), *zip("dq", form.outputs)]:
+    for register, kind in inputs + outputs:
         lines.append(
             f".reg .{'pred' if kind == 'pred' else f'b{register_width(kind)}'} {register};"
         )
-    for index, (register, kind) in enumerate(zip("abce", form.inputs)):
+    for index, (register, kind) in enumerate(inputs):
         if kind == "pred":
             lines.append(f"ld.u64 cell, [at+{8 * index}]; setp.ne.u64 {register}, cell, 0;")
         else:
             lines.append(f"ld.b{register_width(kind)} {register}, [at+{8 * index}];")
     lines.append(form.text + ";")
-    for index, (register, kind) in enumerate(zip("dq", form.outputs), INPUTS):
+    for index, (register, kind) in enumerate(outputs, INPUTS):
         if kind == "pred":
             lines.append(f"selp.u64 cell, 1, 0, {register}; st.u64 [at+{8 * index}], cell;")
         else:

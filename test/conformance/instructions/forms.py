@@ -8,7 +8,7 @@ from fractions import Fraction
 
 @dataclass
 class Form:
-    """`text` reads a, b, c and e, and writes d and q. `meaning` is None where they are undefined."""
+    """`text` reads a, b, c and e, and writes d and q. `meaning` gives None if undefined."""
 
     text: str
     outputs: list[str]

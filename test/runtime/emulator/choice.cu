@@ -21,7 +21,7 @@
 // GPU: emulator loaded: 0
 
 // RUN: %exits 2 gpu-rewrite run %t --no-rewrite | FileCheck %s --check-prefix=BUILT
-// BUILT: is already built, so it takes no compiler options
+// BUILT: is already built, so it takes no other files and no compiler options
 #include <cstdio>
 #include <dlfcn.h>
 

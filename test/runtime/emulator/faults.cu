@@ -27,8 +27,8 @@ template <class T> __global__ void fill(T *to) {
 // CHECK: faults.cu:[[@LINE+1]]:
 __global__ void count(int *total) { atomicAdd(total - 1, 1); }
 
-// CHECK: it may have been freed, or be ordinary host memory
-// CHECK: it may have been freed, or be ordinary host memory
+// CHECK: it may be ordinary host memory
+// CHECK: the allocation there has been freed
 
 // CHECK: a read of 4 bytes {{.*}} offset 16 of 'table', which has 16 bytes
 __constant__ int table[4] = {1, 2, 3, 4};
@@ -86,13 +86,18 @@ __global__ void insist() { assert(threadIdx.x + threadIdx.y < 4); }
 // CHECK: got cudaSuccess
 
 // CHECK: cudaMemcpy: the source of 404 bytes at 0x{{.*}} is out of bounds
+// CHECK: cudaMemcpy: the direction goes from the host to the device, but the pointers go the other way
 
 int main() {
   static int onHost[101];
   attempt([] { fill<<<2, 64>>>(memory); });
   attempt([] { count<<<1, 1>>>(memory); });
   attempt([] { fill<<<1, 1>>>(onHost); });
-  attempt([] { cudaFree(memory), fill<<<1, 1>>>(memory); });
+  attempt([] { int *stale = memory;
+    cudaFree(memory);
+    cudaMalloc(&memory, 100 * sizeof(int));
+    fill<<<1, 1>>>(stale);
+  });
   attempt([] { lookUp<<<1, 5>>>(memory); });
   attempt([] { shift<<<1, 32>>>(memory); });
   attempt([] { local<<<1, 1>>>(memory, 10000); });
@@ -104,4 +109,5 @@ int main() {
   attempt([] { insist<<<1, dim3(4, 2)>>>(); });
   attempt([] { insist<<<1, 2048>>>(); });
   attempt([] { cudaMemcpy(onHost, memory, sizeof onHost, cudaMemcpyDeviceToHost); });
+  attempt([] { cudaMemcpy(onHost, memory, 4, cudaMemcpyHostToDevice); });
 }

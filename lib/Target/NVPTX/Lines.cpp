@@ -1,0 +1,45 @@
+//===- Lines.cpp - The source lines that PTX carries ----------------------===//
+
+#include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+/// Line tables, which Clang makes for the host and under -O0, would mark the
+/// PTX as a debug build, which ptxas does not optimise.
+static void keepOnlyLineDirectives(Module &module) {
+  DebugInfoFinder found;
+  found.processModule(module);
+  if (found.compile_unit_count() == 0)
+    return;
+  const DICompileUnit &host = **found.compile_units().begin();
+  module.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
+  DICompileUnit *unit = DIBuilder(module).createCompileUnit(
+      host.getSourceLanguage(), host.getFile(), host.getProducer(),
+      /*isOptimized=*/true,
+      /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
+      DICompileUnit::DebugDirectivesOnly);
+  for (DISubprogram *function : found.subprograms())
+    if (function->getUnit())
+      function->replaceUnit(unit);
+}
+
+void pointLinesAtUserCode(Module &module,
+                          const std::set<std::string> &userFiles) {
+  keepOnlyLineDirectives(module);
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      const DILocation *at = instruction.getDebugLoc();
+      while (at && !userFiles.contains(at->getFilename().str()))
+        at = at->getInlinedAt();
+      if (at)
+        instruction.setDebugLoc(at);
+    }
+  }
+}
+
+} // namespace gpurw
