@@ -4,9 +4,12 @@
 
 #include <cstring>
 #include <cuda_occupancy.h>
-#include <cuda_profiler_api.h>
 #include <thread>
 #include <vector>
+
+// Not every toolkit has the header for these.
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
 
 /// The call returns the error, and leaves it as the last one.
 #define EXPECT_ERROR(error, ...)                                               \
@@ -81,6 +84,15 @@ void checkDevice() {
          cache == cudaFuncCachePreferNone);
   EXPECT(cudaProfilerStart() == cudaSuccess &&
          cudaProfilerStop() == cudaSuccess);
+
+  void *function = nullptr;
+  cudaDriverEntryPointQueryResult outcome = cudaDriverEntryPointSuccess;
+  EXPECT_OK(
+      cudaGetDriverEntryPointByVersion("cuMemAlloc", &function, 12000, 0));
+  EXPECT(function != nullptr);
+  EXPECT_OK(cudaGetDriverEntryPointByVersion("cuNothing", &function, 12000, 0,
+                                             &outcome));
+  EXPECT(function == nullptr && outcome == cudaDriverEntryPointSymbolNotFound);
 
   // Each host thread has its own last error.
   std::thread([] { cudaSetDevice(-1); }).join();
@@ -398,6 +410,20 @@ void checkAttributes() {
          size > 0 && blocks >= 7);
 }
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
+void checkDeprecated() {
+  cudaSharedMemConfig width = cudaSharedMemBankSizeEightByte;
+  void *function = nullptr;
+  EXPECT_OK(cudaDeviceSetSharedMemConfig(cudaSharedMemBankSizeFourByte));
+  EXPECT(cudaDeviceGetSharedMemConfig(&width) == cudaSuccess &&
+         width == cudaSharedMemBankSizeFourByte);
+  EXPECT_ERROR(cudaErrorInvalidDeviceFunction,
+               cudaFuncSetSharedMemConfig(nullptr, width));
+  EXPECT(cudaGetDriverEntryPoint("cuInit", &function, 0) == cudaSuccess &&
+         function != nullptr);
+}
+
 void checkReset() {
   int value = 0;
   EXPECT_OK(cudaDeviceReset());
@@ -416,6 +442,7 @@ int main() {
   checkStreams();
   checkLaunches();
   checkAttributes();
+  checkDeprecated();
   checkReset();
   return failures;
 }

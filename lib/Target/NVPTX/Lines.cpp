@@ -28,6 +28,21 @@ static void keepOnlyLineDirectives(Module &module) {
       function->replaceUnit(unit);
 }
 
+/// ptxas cannot read a double quote in a path, even if it is escaped.
+static void replaceQuotes(const Module &module) {
+  DebugInfoFinder found;
+  found.processModule(module);
+  SmallVector<DIScope *> scopes(found.scopes());
+  append_range(scopes, found.subprograms());
+  for (DIScope *scope : scopes) {
+    std::string path = scope->getFilename().str();
+    std::ranges::replace(path, '"', '\'');
+    if (path != scope->getFilename())
+      scope->getFile()->replaceOperandWith(
+          0, MDString::get(module.getContext(), path));
+  }
+}
+
 void pointLinesAtUserCode(Module &module,
                           const std::set<std::string> &userFiles) {
   keepOnlyLineDirectives(module);
@@ -40,6 +55,7 @@ void pointLinesAtUserCode(Module &module,
         instruction.setDebugLoc(at);
     }
   }
+  replaceQuotes(module);
 }
 
 } // namespace gpurw

@@ -111,6 +111,10 @@ Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
   if (target.fusesFreely)
     optimizer.getMachine().Options.AllowFPOpFusion = FPOpFusion::Fast;
+  // The comment on a line directive repeats its path, and ptxas takes only
+  // ASCII.
+  if (!module.debug_compile_units().empty())
+    optimizer.getMachine().Options.MCOptions.AsmVerbose = false;
   SmallString<0> ptx;
   raw_svector_ostream os(ptx);
   legacy::PassManager passes;
