@@ -35,13 +35,12 @@ static Error checkChoice(const Options &options,
   if (options.device == Device::Emulator)
     return checkEmulator(options, installation);
   if (!options.statisticsFile.empty())
-    return inputError(
-        "only the emulator counts instructions; with --stats, use "
-        "--device=emulator");
+    return inputError("only the emulator counts instructions; with --stats, "
+                      "use --device=emulator");
   if (options.device == Device::Cpu && any_of(options.files, isCudaFile))
     return inputError(
-        "a CUDA program runs on a GPU or with --device=emulator; "
-        "--device=cpu is for programs that use the array library");
+        "a CUDA program runs on a GPU or with --device=emulator; --device=cpu "
+        "is for programs that use the array library");
   if (options.device == Device::Cuda)
     if (cuda_status gpu = probe_cuda(); !gpu.is_usable)
       return inputError("--device=cuda needs a GPU, but " + gpu.description +

@@ -61,8 +61,9 @@ target_include_directories(gpurwEmulator SYSTEM PRIVATE
 # A PTX instruction rounds once, and a register is read as several types.
 target_compile_options(gpurwEmulator PRIVATE -O3 -ffp-contract=off -fno-math-errno
   -fno-trapping-math -fno-strict-aliasing -fno-semantic-interposition)
-# GCC 12 sees an overlap that is not there in `"text" + std::string`.
-target_compile_options(gpurwEmulator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 sees overlaps and overflows that are not there in `"text" + std::string`.
+target_compile_options(gpurwEmulator PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
 target_precompile_headers(gpurwEmulator PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <list> <map> <memory_resource> <mutex>
   <set> <span> <string> <thread> <unordered_map> <variant> <vector>)
@@ -71,7 +72,8 @@ target_link_libraries(gpurwEmulator PRIVATE gpurwRuntime)
 # Programs ask for the runtime's functions by a version, and for the driver's by none.
 set(runtime_name "libcudart.so.${GPURW_CUDA_MAJOR}")
 set(exports "${CMAKE_CURRENT_BINARY_DIR}/exports.map")
-file(CONFIGURE OUTPUT "${exports}" CONTENT "${runtime_name} { global: cu*; __cuda*; local: *; };\n")
+file(CONFIGURE OUTPUT "${exports}" CONTENT
+  "${runtime_name} { global: cuda*; __cuda*; local: _Z*; gpurw_*; };\n")
 # With the driver's name inside it, a program that links it also runs on NVIDIA's driver.
 target_link_options(gpurwEmulator PRIVATE LINKER:-soname,libcuda.so.1
   "LINKER:--version-script=${exports}" LINKER:-Bsymbolic LINKER:-z,defs LINKER:-z,nodelete)

@@ -25,11 +25,10 @@ static void finish(int status, void *) {
   flush_output();
   if (status != 0 || overriding_exit_status() == 0)
     return;
-  std::fprintf(
-      stderr,
-      "gpu-rewrite: emulator: the exit status is %d and not 0, because of "
-      "the error above\n",
-      overriding_exit_status());
+  std::fprintf(stderr,
+               "gpu-rewrite: emulator: the exit status is %d and not 0, "
+               "because of the error above\n",
+               overriding_exit_status());
   // glibc lets a handler do this, and still runs the others.
   std::exit(overriding_exit_status());
 }
@@ -43,8 +42,8 @@ static void finish(int status, void *) {
 static std::string explain_refusal(std::string_view name) {
   if (name == "cuGetExportTable")
     return "the emulator cannot stand behind NVIDIA's own libraries, such as "
-           "cuBLAS or "
-           "the static runtime; give nvcc -cudart shared -no-compress";
+           "cuBLAS or the static runtime; give nvcc -cudart shared "
+           "-no-compress";
   const auto mentions = [&](std::string_view part) {
     return name.find(part) != std::string_view::npos;
   };

@@ -20,7 +20,7 @@ struct card {
   static constexpr std::size_t local_per_thread = 512 << 10;
 
   /// For sm_86, 86.
-  explicit card(unsigned arch);
+  explicit card(unsigned wanted);
 
   std::size_t most_shared_per_block() const {
     return shared_per_multiprocessor - reserved_shared;

@@ -18,7 +18,7 @@ static domain domain_of(const ptx::statement &statement) {
   return found;
 }
 
-void decode_instruction(decoder &from) {
+void decode_instruction(decoder &d) {
   // Never destroyed, since a static object's destructor may launch a kernel.
   static const auto *const table = [] {
     auto *all =
@@ -34,12 +34,12 @@ void decode_instruction(decoder &from) {
         (*all)[{member.opcode, member.types}] = member.decode;
     return all;
   }();
-  auto found = table->find({from.opcode(), domain_of(from.statement())});
+  auto found = table->find({d.opcode(), domain_of(d.statement())});
   if (found == table->end())
-    found = table->find({from.opcode(), domain::any});
+    found = table->find({d.opcode(), domain::any});
   if (found == table->end())
-    from.refuse();
-  found->second(from);
+    d.refuse();
+  found->second(d);
 }
 
 std::string explain_absence(std::string_view opcode) {
@@ -54,12 +54,12 @@ std::string explain_absence(std::string_view opcode) {
   return "";
 }
 
-void ignore_memory_hints(decoder &from) {
-  from.take_any(
+void ignore_memory_hints(decoder &d) {
+  d.take_any(
       {"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", "sc"});
-  from.take_any({"cta", "cluster", "gpu", "sys"});
-  from.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
-  from.ignore({"L1::", "L2::", "mmio"});
+  d.take_any({"cta", "cluster", "gpu", "sys"});
+  d.take_any({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  d.ignore({"L1::", "L2::", "mmio"});
 }
 
 } // namespace gpurw::emulator

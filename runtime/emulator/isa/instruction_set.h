@@ -42,22 +42,22 @@ family async_copy_instructions();
 family collective_instructions();
 family control_instructions();
 
-void decode_instruction(decoder &from);
+void decode_instruction(decoder &d);
 
 /// The feature that a missing opcode belongs to, to end a sentence with.
 std::string explain_absence(std::string_view opcode);
 
-std::optional<symbol> decode_special_register(decoder &from,
+std::optional<symbol> decode_special_register(decoder &d,
                                               std::string_view name);
 
 /// Emits a call of `vprintf`, `malloc` or another function that the driver
 /// provides. Refuses any other name.
-void decode_system_call(decoder &from, std::string_view name,
+void decode_system_call(decoder &d, std::string_view name,
                         const call_site &site);
 
 /// Drops what only orders accesses, or steers caches. The host's own ordering
 /// is at least as strong.
-void ignore_memory_hints(decoder &from);
+void ignore_memory_hints(decoder &d);
 
 } // namespace gpurw::emulator
 

@@ -127,9 +127,9 @@ std::byte *locate(warp &in, unsigned lane, space where, std::uint64_t place,
     fail(status::illegal_address,
          "is out of bounds: " + describe_miss(in, found, generic));
   if (place % alignment != 0)
-    fail(status::misaligned_address, "is misaligned: the address must be a "
-                                     "multiple of " +
-                                         std::to_string(alignment));
+    fail(status::misaligned_address,
+         "is misaligned: the address must be a multiple of " +
+             std::to_string(alignment));
   if (!permits(found, where, kind))
     fail(status::invalid_address_space,
          std::string("is in ") + name_of(found.where) +

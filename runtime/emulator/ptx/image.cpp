@@ -119,12 +119,12 @@ void image::read_fat_binary(bytes entries) {
 std::string_view image::text() const {
   if (text_.data() != nullptr)
     return text_;
-  throw failure(status::not_supported,
-                is_compressed_
-                    ? "the program's PTX is compressed; give nvcc -no-compress"
-                    : "the program holds no PTX, and only PTX can be emulated; "
-                      "build it with an option such as -arch=sm_75, and "
-                      "without -rdc");
+  throw failure(
+      status::not_supported,
+      is_compressed_
+          ? "the program's PTX is compressed; give nvcc -no-compress"
+          : "the program holds no PTX, and only PTX can be emulated; build it "
+            "with an option such as -arch=sm_75, and without -rdc");
 }
 
 std::map<std::string, unsigned, std::less<>> image::register_counts() const {
