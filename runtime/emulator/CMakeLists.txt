@@ -59,11 +59,10 @@ target_compile_features(gpurwEmulator PRIVATE cxx_std_20)
 target_include_directories(gpurwEmulator SYSTEM PRIVATE
   "${GPURW_CUDA_HEADERS}" "${GPURW_CUDA_LISTS}")
 # A PTX instruction rounds once, and a register is read as several types.
-target_compile_options(gpurwEmulator PRIVATE -O3 -ffp-contract=off -fno-math-errno
+target_compile_options(gpurwEmulator PRIVATE -ffp-contract=off -fno-math-errno
   -fno-trapping-math -fno-strict-aliasing -fno-semantic-interposition)
-# GCC 12 sees overlaps and overflows that are not there in `"text" + std::string`.
-target_compile_options(gpurwEmulator PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
+# Under -O3, GCC 12 warns of overflows that are not there in `"text" + std::string`.
+target_compile_options(gpurwEmulator PRIVATE $<$<NOT:$<CXX_COMPILER_ID:GNU>>:-O3>)
 target_precompile_headers(gpurwEmulator PRIVATE
   <algorithm> <chrono> <cmath> <deque> <functional> <list> <map> <memory_resource> <mutex>
   <set> <span> <string> <thread> <unordered_map> <variant> <vector>)
