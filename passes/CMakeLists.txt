@@ -5,6 +5,8 @@ gpurw_tablegen(gpurwPassDeclarations mlir-tblgen
 gpurw_add_library(gpurwPasses
   SOURCES
     CloneContexts.cpp
+    CloneGuarded.cpp
+    Cloning.cpp
     Declarations.cpp
     LowerMath.cpp
     LowerToLLVM.cpp

@@ -1,5 +1,6 @@
 //===- CloneContexts.cpp - Give each kernel its own call graph ------------===//
 
+#include "Cloning.h"
 #include "gpu-rewrite/Analysis/Primitives.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Plan/Conventions.h"
@@ -12,42 +13,17 @@ namespace gpurw {
 #define GEN_PASS_DEF_CLONECONTEXTSPASS
 #include "gpu-rewrite/Passes/Passes.h.inc"
 
-/// LLVM wants a subprogram of its own for each function.
-static void renewDebugInfo(LLVM::LLVMFuncOp clone) {
-  auto scoped =
-      clone.getLoc()->findInstanceOf<FusedLocWith<LLVM::DISubprogramAttr>>();
-  if (!scoped)
-    return;
-  MLIRContext *context = clone.getContext();
-  LLVM::DISubprogramAttr old = scoped.getMetadata();
-  auto fresh = LLVM::DISubprogramAttr::get(
-      context, DistinctAttr::create(UnitAttr::get(context)),
-      old.getCompileUnit(), old.getScope(), old.getName(),
-      clone.getSymNameAttr(), old.getFile(), old.getLine(), old.getScopeLine(),
-      old.getSubprogramFlags(), old.getType(),
-      /*retainedNodes=*/{}, /*annotations=*/{});
-  AttrTypeReplacer replacer;
-  replacer.addReplacement([&](LLVM::DISubprogramAttr scope) {
-    return std::pair<Attribute, WalkResult>(scope == old ? fresh : scope,
-                                            WalkResult::skip());
-  });
-  replacer.recursivelyReplaceElementsIn(clone, /*replaceAttrs=*/true,
-                                        /*replaceLocs=*/true);
-}
-
 static LLVM::LLVMFuncOp createClone(LLVM::LLVMFuncOp original,
                                     LLVM::LLVMFuncOp kernel,
                                     SymbolTable &symbols) {
-  LLVM::LLVMFuncOp clone = original.clone();
-  clone.setSymName(
-      (original.getSymName() + "_in_" + kernel.getSymName()).str());
+  LLVM::LLVMFuncOp clone = cloneFunction(
+      original, original.getSymName() + "_in_" + kernel.getSymName(), symbols);
   clone.setLinkage(LLVM::Linkage::Internal);
   clone.setVisibility_(LLVM::Visibility::Default);
-  clone.removeComdatAttr();
+
   clone->removeAttr(kernelAttribute);
   clone->setAttr(contextAttribute, FlatSymbolRefAttr::get(kernel));
-  symbols.insert(clone, std::next(original->getIterator()));
-  renewDebugInfo(clone);
+
   return clone;
 }
 

@@ -22,7 +22,8 @@ LLVM::LLVMFuncOp Declarations::get(StringRef name, ValueRange arguments,
   function.setNoUnwind(true);
   if (name.starts_with(shufflePrefix)) {
     function.setConvergent(true);
-  } else {
+  } else if (llvm::none_of(arguments.getTypes(),
+                           llvm::IsaPred<LLVM::LLVMPointerType>)) {
     constexpr LLVM::ModRefInfo none = LLVM::ModRefInfo::NoModRef;
     function.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
         context, none, none, none, none, none, none));

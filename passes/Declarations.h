@@ -13,7 +13,8 @@ public:
   explicit Declarations(mlir::ModuleOp module) : symbols(module) {}
 
   /// Declares `name` with the types of `arguments` and `result` unless the
-  /// module has it. A math function is declared free of side effects.
+  /// module has it. A math function without pointers is declared free of side
+  /// effects.
   mlir::LLVM::LLVMFuncOp get(llvm::StringRef name, mlir::ValueRange arguments,
                              mlir::Type result);
 

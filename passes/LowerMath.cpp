@@ -6,6 +6,7 @@
 #include "gpu-rewrite/Analysis/Primitives.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 
@@ -24,6 +25,33 @@ static Value multiplyOut(OpBuilder &builder, Location location, Value base,
                                  arith::FastMathFlags::contract);
   };
   return exponent % 2 == 0 ? times(half, half) : times(times(half, half), base);
+}
+
+static void lowerDivision(arith::DivFOp division, Rule rule,
+                          Declarations &declarations) {
+  // With this flag, NVPTX turns 1 / x into its approximate reciprocal.
+  if (rule == Rule::Reciprocal) {
+    division.setFastmath(division.getFastmath() | arith::FastMathFlags::afn);
+    return;
+  }
+  OpBuilder builder(division);
+  Location location = cast<NameLoc>(division.getLoc()).getChildLoc();
+  Value quotient;
+  if (rule == Rule::FastMath) {
+    quotient =
+        declarations.call(builder, location, getFastDivision().getCalleeName(),
+                          division.getOperands(), division.getType());
+  } else if (auto root = stripVariableMarks(division.getRhs())
+                             .getDefiningOp<math::SqrtOp>()) {
+    quotient = arith::MulFOp::create(
+        builder, location, division.getLhs(),
+        math::RsqrtOp::create(builder, location, root.getOperand()),
+        arith::FastMathFlags::contract);
+  } else {
+    return;
+  }
+  division.replaceAllUsesWith(quotient);
+  division.erase();
 }
 
 /// The LLVM operation for a function that the CPU has as an instruction or two.
@@ -47,8 +75,17 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
   void runOnOperation() override {
     const Plan &plan = getAnalysis<PlanHolder>().get();
     Declarations declarations(getOperation());
+    // While a root is still an operation of its own.
+    getOperation().walk([&](arith::DivFOp division) {
+      if (const Decision *decision =
+              findNarrowed(plan, division.getLoc(), Aspect::Math);
+          decision && division.getType().isF32())
+        lowerDivision(division, decision->rule, declarations);
+    });
     getOperation().walk([&](Operation *op) {
       const MathFunction *function = getMathFunction(op);
+      if (!function)
+        return;
       std::optional<Place> place = getPlace(op->getLoc());
       const Decision *decision =
           place ? plan.find(*place, Aspect::Math) : nullptr;
@@ -56,8 +93,7 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
       if (decision && decision->isNarrowed() &&
           !op->getResult(0).getType().isF32())
         decision = nullptr;
-      if (!function && !(decision && decision->isNarrowed()))
-        return;
+
       op->getResult(0).replaceAllUsesWith(
           lower(op, function, decision, declarations));
       op->erase();
@@ -65,7 +101,6 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
     markAnalysesPreserved<PlanHolder>();
   }
 
-  /// `function` is null for a division.
   Value lower(Operation *op, const MathFunction *function,
               const Decision *decision, Declarations &declarations) const {
     bool cheaper = decision && decision->isNarrowed();
@@ -78,17 +113,16 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
     if (cheaper && decision->rule == Rule::SmallPower)
       return multiplyOut(builder, op->getLoc(), op->getOperand(0),
                          decision->exponent);
-    if (!function)
-      return call("__nv_fast_fdividef");
+    bool isFloat = getMathType(op).isF32();
     if (!forCpu)
-      return call(cheaper ? function->getLibdeviceIntrinsicName()
-                          : function->getLibdeviceName(type.isF32()));
+      return call(cheaper ? function->getIntrinsic()->getCalleeName()
+                          : function->getLibdeviceName(isFloat));
     if (StringRef name = getCpuInstruction(*function); !name.empty())
       return builder
           .create(OperationState(op->getLoc(), name, op->getOperands(), type))
           ->getResult(0);
     return call((decision ? libmPrefix.str() : "") +
-                function->getName(type.isF32()));
+                function->getName(isFloat));
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include "PlanHolder.h"
 #include "gpu-rewrite/Analysis/Places.h"
+#include "gpu-rewrite/Plan/Conventions.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -45,6 +47,10 @@ struct MakePlanPass : impl::MakePlanPassBase<MakePlanPass> {
     request.policy.force = force;
     request.policy.math = *level;
     request.costs = *costs;
+    request.guards.areWanted = guards;
+    for (auto function : getOperation().getOps<LLVM::LLVMFuncOp>())
+      if (function->hasAttr(kernelAttribute))
+        request.guards.onHost.insert(function.getName().str());
     const Plan &plan = getAnalysis<PlanHolder>().make(request);
     markAnalysesPreserved<PlanHolder>();
     if (remarks)

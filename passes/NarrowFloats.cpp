@@ -46,6 +46,19 @@ static void callFloatForm(LLVM::CallOp call, Declarations &declarations) {
   call.setCallee(name);
 }
 
+/// What the user's fast-math flags say of doubles need not hold of floats: one
+/// may overflow where a double did not, and a GPU approximates only floats.
+static void dropLiberties(Operation *op) {
+  using enum arith::FastMathFlags;
+  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
+  if (flagged && flagged.getFastMathFlagsAttr())
+    op->setAttr(flagged.getFastMathAttrName(),
+                arith::FastMathFlagsAttr::get(
+                    op->getContext(),
+                    bitEnumClear(flagged.getFastMathFlagsAttr().getValue(),
+                                 nnan | ninf | afn)));
+}
+
 /// Removes the way up to double and down again.
 static void foldRoundTrip(Operation *op) {
   auto down = dyn_cast<arith::TruncFOp>(op);
@@ -64,9 +77,11 @@ struct NarrowFloatsPass : impl::NarrowFloatsPassBase<NarrowFloatsPass> {
     Program program(getOperation());
     Retyper retyper{Aspect::Float, narrowDoubles, convert};
     Declarations declarations(getOperation());
-    for (Operation *op : retyper.apply(program, plan))
+    for (Operation *op : retyper.apply(program, plan)) {
+      dropLiberties(op);
       if (auto call = dyn_cast<LLVM::CallOp>(op))
         callFloatForm(call, declarations);
+    }
     program.forEachOperation(foldRoundTrip);
     retyper.removeLeftovers(program);
     markAnalysesPreserved<PlanHolder>();

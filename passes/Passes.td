@@ -48,6 +48,8 @@ def MakePlanPass : Pass<"gpurw-plan", "::mlir::ModuleOp"> {
            "accurate, fast or fastest">,
     Option<"device", "device", "std::string", "",
            "Whose costs decide: cpu, an architecture or a card">,
+    Option<"guards", "guards", "bool", "false",
+           "Plan guards, as if the host tested them at every launch">,
     Option<"remarks", "remarks", "bool", "false",
            "Emit each decision about an operation as a remark">
   ];
@@ -67,11 +69,24 @@ def NarrowFloatsPass : Pass<"gpurw-narrow-floats", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def CloneGuardedPass : Pass<"gpurw-clone-guarded", "::mlir::ModuleOp"> {
+  let summary = "Copy each kernel that has a guard";
+  let description = [{
+    For each guard of the plan, copies the kernel and its context under names
+    that end in `__i32`, and marks the copies `gpurw.guarded`. Only there may
+    `gpurw-narrow-integers` rely on the guard. Nothing calls a copy until the
+    guard is emitted, after the export.
+
+    Results do not change. Kernels without a guard are left alone.
+  }];
+}
+
 def NarrowIntegersPass : Pass<"gpurw-narrow-integers", "::mlir::ModuleOp"> {
   let summary = "Turn the 64-bit integers that the plan names into 32-bit ones";
   let description = [{
     Retypes arithmetic, comparisons and block arguments whose values are proven
-    to fit a signed or an unsigned 32-bit type. Results do not change.
+    to fit a signed or an unsigned 32-bit type, and in a guarded copy those that
+    the guard covers. Results do not change.
 
     Signatures and memory are left alone.
   }];
@@ -85,7 +100,8 @@ def LowerMathPass : Pass<"gpurw-lower-math", "::mlir::ModuleOp"> {
     intrinsic where the plan says so (`exp` to `__nv_fast_expf`, which is
     `__expf`). For the CPU it becomes an LLVM intrinsic if it is an instruction
     there, and otherwise a call of its C name, marked where only libm will do.
-    Small integer powers become products.
+    Small integer powers become products, and a division by
+    a square root a product with `rsqrtf`.
     Intrinsics have the error that NVIDIA documents for them.
 
     Double functions and divisions never become intrinsics.

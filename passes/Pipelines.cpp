@@ -62,6 +62,7 @@ llvm::Error narrowModule(ModuleOp module, const Plan &plan) {
   PassManager passes(module.getContext());
   passes.addPass(createUsePlanPass(plan));
   passes.addPass(createNarrowFloatsPass());
+  passes.addPass(createCloneGuardedPass());
   passes.addPass(createNarrowIntegersPass());
   return run(passes, module);
 }

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -143,13 +144,20 @@ static const MathFunction *recognizeMath(Operation *op,
                .Default(name);
   }
   const MathFunction *function = findMathFunction(name);
-  Type type = op->getResult(0).getType();
-  if (!function || !(type.isF32() || type.isF64()) ||
-      op->getNumOperands() != function->parameters.size())
+  Type type = getMathType(op);
+  auto isOfKind = [&](char kind, Type given) {
+    if (kind == 'f')
+      return given == type;
+    return llvm::isUpper(kind) ? isa<LLVM::LLVMPointerType>(given)
+                               : given.isInteger(kind == 'l' ? 64 : 32);
+  };
+  if (!function || !type ||
+      op->getNumOperands() != function->parameters.size() ||
+      !isOfKind(function->result, op->getResult(0).getType()))
     return nullptr;
   for (auto [kind, operand] :
        llvm::zip(function->parameters, op->getOperandTypes()))
-    if (kind == 'f' ? operand != type : !operand.isInteger(32))
+    if (!isOfKind(kind, operand))
       return nullptr;
   return function;
 }
@@ -187,15 +195,17 @@ static Value raiseValue(OpBuilder &builder, Operation *op,
                         Declarations &declarations) {
   auto isScalar = [](Type type) { return type.isIntOrFloat(); };
   Type type = op->getResult(0).getType();
-  if (!isScalar(type) || !llvm::all_of(op->getOperandTypes(), isScalar))
-    return nullptr;
+
   if (const MathFunction *function = recognizeMath(op, declarations)) {
     if (!function->operation.empty())
       return createLike(builder, op, function->operation);
-    return declarations.call(builder, op->getLoc(),
-                             function->getLibdeviceName(type.isF32()),
-                             op->getOperands(), type);
+    return declarations.call(
+        builder, op->getLoc(),
+        function->getLibdeviceName(getMathType(op).isF32()), op->getOperands(),
+        type);
   }
+  if (!isScalar(type) || !llvm::all_of(op->getOperandTypes(), isScalar))
+    return nullptr;
   if (auto constant = dyn_cast<LLVM::ConstantOp>(op))
     if (cast<TypedAttr>(constant.getValue()).getType() != type)
       return nullptr;

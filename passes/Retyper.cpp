@@ -3,6 +3,7 @@
 #include "Retyper.h"
 #include "PlanHolder.h"
 #include "gpu-rewrite/Analysis/Primitives.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -21,6 +22,11 @@ static Value getReceiver(OpOperand &operand, const Program &program) {
 
 SetVector<Operation *> Retyper::apply(const Program &program,
                                       const Plan &plan) const {
+  auto isNarrowed = [&](Location location, Block *block) {
+    const Decision *decision = findNarrowed(plan, location, aspect);
+    return decision && (decision->rule != Rule::GuardedInteger ||
+                        block->getParentOp()->hasAttr(guardedAttribute));
+  };
   SmallVector<std::pair<OpOperand *, Type>> wideOperands;
   program.forEachOperation([&](Operation *op) {
     for (OpOperand &operand : op->getOpOperands())
@@ -31,11 +37,11 @@ SetVector<Operation *> Retyper::apply(const Program &program,
   for (Program::Function function : program.getFunctions())
     for (Block *block : program.getBlocks(function))
       for (BlockArgument argument : block->getArguments())
-        if (findNarrowed(plan, argument.getLoc(), aspect))
+        if (isNarrowed(argument.getLoc(), block))
           argument.setType(narrow(argument.getType()));
   SetVector<Operation *> narrowed;
   program.forEachOperation([&](Operation *op) {
-    if (!findNarrowed(plan, op->getLoc(), aspect))
+    if (!isNarrowed(op->getLoc(), op->getBlock()))
       return;
     narrowed.insert(op);
     for (Value result : op->getResults())

@@ -12,6 +12,16 @@ set_source_files_properties(unit/RuntimeTest.cpp PROPERTIES COMPILE_OPTIONS -fex
 set_target_properties(gpurwUnitTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/unit")
 
+find_library(MPFR_LIBRARY mpfr REQUIRED)
+add_executable(gpurwMathSweep
+  support/math/Cases.cpp
+  support/math/Reference.cpp
+  support/math/Tables.cpp
+  support/math/main.cpp)
+target_link_libraries(gpurwMathSweep PRIVATE gpurwNumerics "${MPFR_LIBRARY}")
+set_target_properties(gpurwMathSweep PROPERTIES
+  OUTPUT_NAME math-sweep RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
 add_library(gpurwRecordingDriver SHARED support/recording_driver.cpp)
 target_link_libraries(gpurwRecordingDriver PRIVATE gpurwWarnings)
 set_target_properties(gpurwRecordingDriver PROPERTIES

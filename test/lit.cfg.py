@@ -44,6 +44,7 @@ config.substitutions += [
     ("%project", str(source.parent)),
     ("%resources", str(build / "lib/gpu-rewrite")),
     ("%recording-driver", str(build / "test/driver")),
+    ("%math-sweep", str(build / "test/math-sweep")),
     ("%exits", helper("exits.py")),
     ("%emulate-nvcc", helper("emulate_nvcc.py")),
     ("%emulate", "gpu-rewrite run --device=emulator --timeout=120"),

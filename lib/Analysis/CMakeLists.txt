@@ -1,8 +1,14 @@
 gpurw_add_library(gpurwAnalysis
   SOURCES
+    Advice.cpp
+    FloatCosts.cpp
     FloatPlanner.cpp
     FloatRanges.cpp
     FlowGraph.cpp
+    Guards/Bounds.cpp
+    Guards/GuardPlanner.cpp
+    Guards/LaunchBounds.cpp
+    Guards/Terms.cpp
     Hazards/BitPattern.cpp
     Hazards/Cancellation.cpp
     Hazards/Convergence.cpp
@@ -15,9 +21,12 @@ gpurw_add_library(gpurwAnalysis
     IntegerRanges.cpp
     MathPlanner.cpp
     MemoryObjects.cpp
+    Offsets.cpp
     Places.cpp
     Planner.cpp
     Primitives.cpp
     Program.cpp
+    Slots.cpp
+    Steering.cpp
   HEADERS MLIR
   LINKS gpurwNumerics gpurwPlan MLIR)

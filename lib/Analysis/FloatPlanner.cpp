@@ -6,7 +6,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "FloatCosts.h"
 #include "Planners.h"
+#include "gpu-rewrite/Analysis/Places.h"
 #include "gpu-rewrite/Analysis/Primitives.h"
 #include "gpu-rewrite/Numerics/MinCut.h"
 
@@ -18,19 +20,21 @@ using enum NodeKind;
 
 /// Real costs are multiples of this, so that a cost of 1 can break ties.
 static constexpr int64_t costUnit = 256;
-static constexpr unsigned deepestWeightedLoop = 5;
 
 namespace {
 
 class Regions {
 public:
   /// Solves for IR, or with `text` for the source rewriter.
-  Regions(const Analyses &analyses, const TextConstraints *text);
+  Regions(const Analyses &analyses, const std::vector<bool> &covered,
+          const TextConstraints *text);
 
   bool isNarrow(const Node &node) const { return narrow[vertices[node.id]]; }
 
 private:
-  int64_t getWeight(const Node *node) const;
+  int64_t getWeight(const Node *node) const {
+    return costUnit * costs.getFrequency(*node);
+  }
   int64_t getSaving(const Node &node) const;
   MinCut::Vertex addNode(const Node &node);
   void addConversions(const Node &value);
@@ -41,6 +45,8 @@ private:
   }
 
   const Analyses &analyses;
+  const std::vector<bool> &covered;
+  FloatCosts costs;
   MinCut cut;
   std::vector<MinCut::Vertex> vertices;
   std::vector<bool> narrow;
@@ -48,12 +54,19 @@ private:
 
 } // namespace
 
-Regions::Regions(const Analyses &analyses, const TextConstraints *text)
-    : analyses(analyses) {
+Regions::Regions(const Analyses &analyses, const std::vector<bool> &covered,
+                 const TextConstraints *text)
+    : analyses(analyses), covered(covered),
+      costs(analyses.program, analyses.ranges, analyses.request.costs) {
   for (const Node &node : analyses.graph.getNodes())
     vertices.push_back(addNode(node));
-  for (const Node &node : analyses.graph.getNodes())
+  for (const Node &node : analyses.graph.getNodes()) {
     addConversions(node);
+    // Rounding a double on the way would change the answer to these questions.
+    if (node.is(ToInteger) || node.isMath(MathFamily::Classify))
+      cut.addEdge(vertices[node.id], vertices[node.inputs[0]->id],
+                  MinCut::infinite);
+  }
   for (auto [a, b] : analyses.graph.getTies())
     tie(vertices[a->id], vertices[b->id]);
   if (text)
@@ -61,57 +74,25 @@ Regions::Regions(const Analyses &analyses, const TextConstraints *text)
   narrow = cut.solve();
 }
 
-/// How often `node` runs, taking each loop to run eight times.
-int64_t Regions::getWeight(const Node *node) const {
-  if (!node->block)
-    return costUnit;
-  const Program &program = analyses.program;
-  size_t calls =
-      program.getCalls(cast<Program::Function>(node->block->getParentOp()))
-          .size();
-  return (costUnit * std::clamp<int64_t>(calls, 1, 8))
-         << (3 *
-             std::min(program.getLoopDepth(node->block), deepestWeightedLoop));
-}
-
-/// Whether `node` is a product that shares an instruction with its addition.
-static bool isFused(const Node &node) {
-  if (!node.is(Multiply) || node.users.size() != 1 ||
-      !node.users[0]->is(Add, Subtract))
-    return false;
-  const Node *first = node.users[0]->inputs[0];
-  return first == &node || !first->is(Multiply);
-}
-
 int64_t Regions::getSaving(const Node &node) const {
-  const DeviceCosts &costs = analyses.request.costs;
   if (analyses.ranges.isConstant(&node) && node.isOperation())
     return 0;
-  int64_t saving = 0;
-  if (node.is(Math, Divide)) {
-    int64_t inDouble = node.math ? node.math->doubleCost : 8;
-    int64_t inFloat = node.math ? node.math->floatCost : 6;
-    bool isInstruction = inDouble < 10;
-    saving = (inDouble * (isInstruction ? costs.doubleOperation
-                                        : costs.doubleMathInstruction)) -
-             inFloat;
-  } else if (node.isOperation() && !node.is(Negate) && !isFused(node)) {
-    saving = costs.doubleOperation - 1;
-  } else if (node.op && isShuffle(node.op)) {
-    saving = 2;
-  }
-  if (analyses.request.policy.force && node.isOperation())
-    saving += 16 * int64_t{costs.conversion};
+  const PlanRequest &request = analyses.request;
+  int64_t saving = costUnit * costs.getSaving(node);
+  if (node.isOperation() &&
+      (request.policy.force || analyses.hazards.isReleased(&node) ||
+       request.policy.floats == Narrowing::Promotions))
+    saving += 16 * getWeight(&node) * request.costs.conversion;
   // Where nothing else decides, a variable joins the float code next to it.
   bool leansNarrow = node.isOperation() || isVariableMark(node.op);
-  return (saving * getWeight(&node)) + leansNarrow;
+  return saving + leansNarrow;
 }
 
 MinCut::Vertex Regions::addNode(const Node &node) {
   // Either end of an existing conversion is float at no cost.
   if (node.is(Extend, Round))
     return MinCut::source;
-  if (!node.canNarrow || analyses.hazards.getHold(&node))
+  if (!node.canNarrow || !covered[node.id] || analyses.hazards.getHold(&node))
     return MinCut::sink;
   MinCut::Vertex vertex = cut.addVertex();
   cut.addEdge(MinCut::source, vertex, getSaving(node));
@@ -164,32 +145,87 @@ void Regions::addTextConstraints(const TextConstraints &text) {
   }
   for (auto [a, b] : text.ties)
     tie(getVertex(a), getVertex(b));
+  for (SiteId site : text.pinned)
+    tie(getVertex(site), MinCut::sink);
+}
+
+/// The nodes that the policy allows to narrow.
+static std::vector<bool> findCovered(const Analyses &analyses) {
+  const PlanRequest &request = analyses.request;
+  if (request.policy.floats != Narrowing::Promotions)
+    return std::vector(analyses.graph.size(),
+                       request.policy.floats != Narrowing::Keep);
+  return analyses.hazards.spread(
+      Hazards::Towards::Inputs,
+      [&](const Node *node) {
+        return analyses.hazards.isReleased(node) ||
+               (hasText(*node) &&
+                request.facts.promoted.contains(
+                    getPlace(node->location).value_or(Place{}).site));
+      },
+      [](const Node *node) {
+        return node->is(Carrier) && !isVariableMark(node->op);
+      });
+}
+
+/// Explains a node that no rule keeps and the policy leaves alone.
+static void keepByPolicy(Decision &decision, Narrowing floats) {
+  bool keepsAll = floats == Narrowing::Keep;
+  decision.rule = keepsAll ? Rule::Policy : Rule::Deliberate;
+  decision.reason = keepsAll ? "--float=keep asks for it"
+                             : "the code asks for double, and "
+                               "--float=promotions leaves that alone";
 }
 
 void planFloats(const Analyses &analyses, Plan &plan) {
-  const std::optional<TextConstraints> &text = analyses.request.text;
-  Regions best(analyses, nullptr);
+  const PlanRequest &request = analyses.request;
+  const std::optional<TextConstraints> &text = request.text;
+  std::vector<bool> covered = findCovered(analyses);
+  Regions best(analyses, covered, nullptr);
   std::optional<Regions> editable;
   if (text)
-    editable.emplace(analyses, &*text);
+    editable.emplace(analyses, covered, &*text);
+
+  FloatCosts costs(analyses.program, analyses.ranges, request.costs);
+  DenseMap<Operation *, int64_t> costOfKernel;
+  for (const Node &node : analyses.graph.getNodes())
+    if (node.block)
+      costOfKernel[analyses.program.getKernel(node.block)] +=
+          costs.getCost(node);
 
   for (const Node &node : analyses.graph.getNodes()) {
     if (!node.canNarrow || node.is(Memory) || (text && !hasText(node)))
       continue;
     Decision decision =
-        startDecision(node.location, Aspect::Float, analyses.request);
+        startDecision(node.location, node.block, Aspect::Float, analyses);
     decision.isOperation = node.isOperation() && !node.is(Negate) &&
                            !analyses.ranges.isConstant(&node);
+    decision.isVariable = isVariableMark(node.op);
+    decision.gain =
+        static_cast<double>(costs.getSaving(node)) /
+        std::max(static_cast<double>(
+                     costOfKernel[analyses.program.getKernel(node.block)]),
+                 1.0);
     bool isUneditable = text && !getEditableSite(node.location, *text);
-    if (std::optional<Hold> hold = analyses.hazards.getHold(&node)) {
+    if (!covered[node.id]) {
+      keepByPolicy(decision, request.policy.floats);
+    } else if (const std::optional<Hold> &hold =
+                   analyses.hazards.getHold(&node)) {
       decision.rule = hold->rule;
       decision.reason = hold->reason;
+      decision.origin = getPosition(hold->origin->location, request.facts);
     } else if ((editable ? *editable : best).isNarrow(node) && !isUneditable) {
+      bool isAsked = analyses.hazards.isReleased(&node);
       decision.outcome = Outcome::Narrowed;
-      decision.rule = Rule::NarrowFloat;
+      decision.rule = isAsked ? Rule::NarrowComment : Rule::NarrowFloat;
       decision.ground = Ground::Assumed;
-      decision.reason =
-          "no rule objects, taking unknown values to be of order one";
+      if (isAsked)
+        decision.reason = "a comment or the config asks for it";
+      else if (request.policy.force)
+        decision.reason = "--force asks for it";
+      else
+        decision.reason =
+            "no rule objects, taking unknown values to be of order one";
     } else if (!best.isNarrow(node)) {
       decision.rule = Rule::Unprofitable;
       decision.reason = "the conversions would cost more than they save";

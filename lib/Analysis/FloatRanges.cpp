@@ -17,6 +17,7 @@ static constexpr unsigned sweepsBeforeWidening = 2;
 static constexpr unsigned magnitudeSweeps = 2;
 /// Beyond the exponents of double.
 static constexpr double hugeExponent = 2048;
+static constexpr double largestProductPower = 4;
 
 const Node *stripCopies(const Node *node) {
   // A shuffle, a call's result or a struct's member has one input too, and yet
@@ -28,9 +29,15 @@ const Node *stripCopies(const Node *node) {
   return node;
 }
 
-FloatRanges::FloatRanges(const FlowGraph &graph, const IntegerRanges &integers)
-    : integers(integers), bounds(graph.size()),
+FloatRanges::FloatRanges(const Program &program, const FlowGraph &graph,
+                         const IntegerRanges &integers,
+                         const Steering &steering, Presets presets)
+    : program(program), integers(integers), steering(steering),
+      presets(std::move(presets)), bounds(graph.size()),
       magnitudes(graph.size(), Magnitude::none()), constants(graph.size()) {
+  for (const Node &node : graph.getNodes())
+    if (node.is(Compare))
+      addFacts(node);
   findBounds(graph);
   for (const Node &node : graph.getNodes()) {
     bool follows = node.isOperation() || stripCopies(&node) != &node;
@@ -49,8 +56,44 @@ std::optional<double> FloatRanges::getValue(const Node *node) const {
 }
 
 SmallVector<Interval, 3> FloatRanges::getInputBounds(const Node *node) const {
-  return llvm::map_to_vector<3>(
-      node->inputs, [&](const Node *input) { return getBounds(input); });
+  return llvm::map_to_vector<3>(node->inputs, [&](const Node *input) {
+    return getBoundsAt(input, *node);
+  });
+}
+
+void FloatRanges::addFacts(const Node &compare) {
+  using enum arith::CmpFPredicate;
+  arith::CmpFPredicate predicate =
+      cast<arith::CmpFOp>(compare.op).getPredicate();
+  bool isLess = llvm::is_contained({OLT, OLE, ULT, ULE}, predicate);
+  if (!isLess && !llvm::is_contained({OGT, OGE, UGT, UGE}, predicate))
+    return;
+  for (Operation *branch : compare.op->getUsers()) {
+    for (unsigned side = 0; side < 2 && isa<LLVM::CondBrOp>(branch); ++side) {
+      const Node *limit = stripCopies(compare.inputs[1 - side]);
+      if (!limit->is(Constant) || std::isnan(limit->constant))
+        continue;
+      for (auto [way, target] : llvm::enumerate(branch->getSuccessors())) {
+        Interval known;
+        bool isBelow = (isLess == (side == 0)) == (way == 0);
+        (isBelow ? known.hi : known.lo) = limit->constant;
+        if (target->getSinglePredecessor())
+          facts[stripCopies(compare.inputs[side])].push_back({known, target});
+      }
+    }
+  }
+}
+
+Interval FloatRanges::getBoundsAt(const Node *input, const Node &user) const {
+  Interval range = getBounds(input);
+  auto known = facts.find(stripCopies(input));
+  if (!user.op || known == facts.end())
+    return range;
+  for (const Fact &fact : known->second)
+    if (fact.block->getParent() == user.block->getParent() &&
+        program.dominates(fact.block, user.block))
+      range = clamp(range, fact.bounds);
+  return range;
 }
 
 void FloatRanges::findBounds(const FlowGraph &graph) {
@@ -94,6 +137,8 @@ Interval FloatRanges::getIntegerBounds(const Node &node) const {
 std::optional<Interval> FloatRanges::evaluateBounds(const Node &node) const {
   if (node.is(Constant))
     return Interval::point(node.constant);
+  if (auto preset = presets.find(&node); preset != presets.end())
+    return Interval::point(preset->second);
   if (node.is(FromInteger))
     return getIntegerBounds(node);
   if (node.is(Memory, Compare) || !(node.isOperation() || node.isCopy()) ||
@@ -106,7 +151,11 @@ std::optional<Interval> FloatRanges::evaluateBounds(const Node &node) const {
   if (node.isCopy()) {
     std::optional<Interval> all;
     for (const Node *input : llvm::make_filter_range(node.inputs, isKnown))
-      all = join(all.value_or(getBounds(input)), getBounds(input));
+      all = join(all.value_or(getBoundsAt(input, node)),
+                 getBoundsAt(input, node));
+    if (const RangePromise *promise = steering.getPromise(node.op);
+        promise && all)
+      return clamp(*all, {promise->lo, promise->hi});
     // Rounding may overflow or underflow.
     if (all && node.is(Round))
       return Interval{static_cast<float>(all->lo), static_cast<float>(all->hi)};
@@ -188,6 +237,8 @@ Magnitude FloatRanges::evaluateMagnitude(const Node &node) const {
   Magnitude all = Magnitude::none();
   for (const Node *input : node.inputs)
     all = join(all, getMagnitude(input));
+  if (steering.getPromise(node.op) && std::isfinite(abs(getBounds(&node)).hi))
+    all.hi = std::max(all.hi, std::log2(abs(getBounds(&node)).hi));
   switch (node.kind) {
   case FromInteger: {
     double largest = abs(getBounds(&node)).hi;
@@ -219,6 +270,8 @@ Magnitude FloatRanges::evaluateMagnitude(const Node &node) const {
       return in(0);
     if (node.isMath(MathFamily::Minimum, MathFamily::Maximum, MathFamily::Norm))
       return all;
+    if (node.isMath(MathFamily::InverseNorm))
+      return raise(all, Interval::point(-1));
     if (node.isMath(MathFamily::MultiplyAdd))
       return join(multiply(in(0), in(1)), in(2));
     return evaluateMathMagnitude(node);
@@ -252,6 +305,10 @@ Magnitude FloatRanges::evaluateMathMagnitude(const Node &node) const {
     return raise(size, Interval::point(-0.5));
   case MathFamily::Power:
     return raise(size, likelyValues(node.inputs[1]));
+  case MathFamily::Scale: {
+    Interval shift = likelyValues(node.inputs[1]);
+    return multiply(size, {shift.lo, shift.hi});
+  }
   case MathFamily::Step:
     return {0, std::max(size.hi, 0.0)};
   case MathFamily::Exponential: {
@@ -269,6 +326,16 @@ Magnitude FloatRanges::evaluateMathMagnitude(const Node &node) const {
   default:
     return {};
   }
+}
+
+std::optional<int> getSmallPower(const Node &node, const FloatRanges &ranges) {
+  if (!node.isMath(MathFamily::Power))
+    return std::nullopt;
+  std::optional<double> exponent = ranges.getValue(node.inputs[1]);
+  if (!exponent || *exponent != std::trunc(*exponent) || *exponent < 2 ||
+      *exponent > largestProductPower)
+    return std::nullopt;
+  return static_cast<int>(*exponent);
 }
 
 } // namespace gpurw

@@ -20,14 +20,21 @@ struct Magnitude {
   bool fitsFloat() const { return isNone() || (lo >= -126 && hi < 128); }
 };
 
+/// Values that nodes have in one launch.
+using Presets = llvm::DenseMap<const Node *, double>;
+
 class FloatRanges {
 public:
-  FloatRanges(const FlowGraph &graph, const IntegerRanges &integers);
+  FloatRanges(const Program &program, const FlowGraph &graph,
+              const IntegerRanges &integers, const Steering &steering,
+              Presets presets);
 
-  /// Proven bounds. They rest on no assumption about unknown values.
+  /// Bounds that rest on no assumption about unknown values, beyond the presets
+  /// and the user's promises.
   Interval getBounds(const Node *node) const {
     return bounds[node->id].value_or(Interval{});
   }
+  /// These also use the comparisons with constants that lead to `node`.
   llvm::SmallVector<Interval, 3> getInputBounds(const Node *node) const;
 
   Magnitude getMagnitude(const Node *node) const {
@@ -41,6 +48,14 @@ public:
   std::optional<double> getValue(const Node *node) const;
 
 private:
+  /// A value is within `bounds` wherever `block` leads.
+  struct Fact {
+    Interval bounds;
+    mlir::Block *block;
+  };
+
+  void addFacts(const Node &compare);
+  Interval getBoundsAt(const Node *input, const Node &user) const;
   void findBounds(const FlowGraph &graph);
   void findMagnitudes(const FlowGraph &graph);
   std::optional<Interval> evaluateBounds(const Node &node) const;
@@ -49,7 +64,11 @@ private:
   Magnitude evaluateSharedMemory(const Node &memory) const;
   Magnitude evaluateMathMagnitude(const Node &node) const;
 
+  const Program &program;
   const IntegerRanges &integers;
+  const Steering &steering;
+  Presets presets;
+  llvm::DenseMap<const Node *, llvm::SmallVector<Fact, 2>> facts;
   std::vector<std::optional<Interval>> bounds;
   std::vector<Magnitude> magnitudes;
   std::vector<bool> constants;
@@ -57,6 +76,9 @@ private:
 
 /// The node that `node` is a plain copy of, or `node` itself.
 const Node *stripCopies(const Node *node);
+
+/// The exponent of a `pow` that is cheaper as a product.
+std::optional<int> getSmallPower(const Node &node, const FloatRanges &ranges);
 
 } // namespace gpurw
 

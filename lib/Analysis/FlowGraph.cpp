@@ -35,11 +35,7 @@ static bool isOnlyStored(Operation *op) {
 }
 
 static NodeKind classifyCall(StringRef callee) {
-  static constexpr llvm::StringLiteral tolerant[] = {
-      "__nv_isnan",   "__nv_isinf",    "__nv_isfinite", "__nv_finite",
-      "__nv_signbit", "__nv_saturate", "__nv_fast_",    "__nv_sincosf"};
-  if (llvm::any_of(tolerant,
-                   [&](StringRef name) { return callee.starts_with(name); }))
+  if (callee.starts_with("__nv_saturate") || callee.starts_with("__nv_fast_"))
     return NodeKind::Output;
   bool hasRoundingMode = callee.ends_with("_rn") || callee.ends_with("_rz") ||
                          callee.ends_with("_ru") || callee.ends_with("_rd");
@@ -79,8 +75,9 @@ static NodeKind classify(Operation *op) {
       .Default([&](Operation *) { return classifyCall(getCalleeName(op)); });
 }
 
-FlowGraph::FlowGraph(const Program &program)
-    : program(program), objects(program) {
+FlowGraph::FlowGraph(const Program &program, const Slots &slots,
+                     const HostFacts &host)
+    : program(program), objects(program, slots, host) {
   for (Program::Function function : program.getFunctions()) {
     for (Block *block : program.getBlocks(function)) {
       for (BlockArgument argument : block->getArguments())
@@ -118,8 +115,10 @@ Node &FlowGraph::addNode(NodeKind kind, Operation *op, Type type) {
   Node &node = addNode(kind, op->getLoc(), type);
   node.op = op;
   node.block = op->getBlock();
-  if (op->getNumResults() == 1)
-    nodeOfValue[op->getResult(0)] = &node;
+  if (op->getNumResults() == 1) {
+    node.value = op->getResult(0);
+    nodeOfValue[node.value] = &node;
+  }
   return node;
 }
 
@@ -127,6 +126,7 @@ void FlowGraph::addArgument(BlockArgument argument) {
   Node &node =
       addNode(NodeKind::Carrier, argument.getLoc(), argument.getType());
   node.block = argument.getOwner();
+  node.value = argument;
   nodeOfValue[argument] = &node;
   if (!program.forEachSource(argument, [&](Value from) {
         pendingInputs[&node].push_back(from);
@@ -160,12 +160,12 @@ void FlowGraph::addOperation(Operation *op) {
 
   const MathFunction *math = getMathFunction(op);
   auto inputs = llvm::filter_to_vector<2>(op->getOperands(), holdsFloat);
-  Node *exponent = nullptr;
-  if (math && math->parameters.ends_with("i")) {
-    exponent =
+  Node *integer = nullptr;
+  if (math && math->parameters.contains('i')) {
+    integer =
         &addNode(NodeKind::FromInteger, op->getLoc(), inputs[0].getType());
-    exponent->integer = op->getOperands().back();
-    exponent->block = op->getBlock();
+    integer->integer = op->getOperand(math->parameters.find('i'));
+    integer->block = op->getBlock();
   }
 
   bool hasFloatResult =
@@ -175,13 +175,14 @@ void FlowGraph::addOperation(Operation *op) {
   node.math = math;
   if (node.is(NodeKind::FromInteger))
     node.integer = op->getOperand(0);
-  node.canNarrow = node.isDouble && (node.isOperation() || isVariableMark(op) ||
-                                     isShuffle(op) || isa<arith::SelectOp>(op));
+  node.canNarrow = node.isDouble &&
+                   (node.isOperation() || isVariableMark(op) || isShuffle(op) ||
+                    isa<arith::SelectOp>(op) || node.is(NodeKind::ToInteger));
   if (isa<LLVM::InsertValueOp, LLVM::ExtractValueOp>(op))
     node.canNarrow = narrowDoubles(op->getOperand(0).getType()) !=
                      op->getOperand(0).getType();
-  if (exponent)
-    connect(*exponent, node);
+  if (integer)
+    connect(*integer, node);
   pendingInputs[&node].assign(inputs.begin(), inputs.end());
 }
 
@@ -271,7 +272,7 @@ void FlowGraph::connectInputs(Node &node) {
   for (Value value : pendingInputs.lookup(&node))
     if (Node *from = nodeOfValue.lookup(value))
       connect(*from, node);
-  // An integer exponent was connected first, and is the last operand.
+  // The integer operand of a math function was connected first.
   std::rotate(node.inputs.begin(), node.inputs.begin() + earlier,
               node.inputs.end());
 

@@ -57,6 +57,8 @@ struct Node {
   mlir::Block *block = nullptr;
   /// Null for block arguments too.
   mlir::Operation *op = nullptr;
+  /// What the node stands for in IR, if that is one value.
+  mlir::Value value;
   /// Whether the node computes or carries a scalar of this type.
   bool isDouble = false;
   bool isFloat = false;
@@ -70,7 +72,7 @@ struct Node {
   const MemoryObject *object = nullptr;
   double constant = 0;
   /// In the order of the operands. An integer operand of a math function is a
-  /// `FromInteger` node.
+  /// `FromInteger` node, and comes last.
   llvm::SmallVector<const Node *, 2> inputs;
   llvm::SmallVector<const Node *, 2> users;
   /// For `FromInteger`: the integer.
@@ -95,7 +97,9 @@ struct Node {
 
 class FlowGraph {
 public:
-  explicit FlowGraph(const Program &program);
+  FlowGraph(const Program &program, const Slots &slots, const HostFacts &host);
+
+  const MemoryObjects &getObjects() const { return objects; }
 
   /// Inputs come before their users, except around loops, calls and memory.
   const std::deque<Node> &getNodes() const { return nodes; }

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planners.h"
-#include "gpu-rewrite/Analysis/Places.h"
+
 #include "gpu-rewrite/Analysis/Primitives.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/IntEqClasses.h"
@@ -20,21 +20,12 @@ namespace {
 struct Candidate {
   Value value;
   Decision decision;
-  bool isVariable = false;
 };
 
 } // namespace
 
 static IntegerFit getFit(const ConstantRange &range) {
   return {range.getMinSignedBits() <= 32, range.getActiveBits() <= 32};
-}
-
-static bool isArithmetic(Operation *op) {
-  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::DivSIOp,
-             arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::AndIOp,
-             arith::OrIOp, arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp,
-             arith::ShRUIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
-             arith::MaxUIOp, arith::CmpIOp>(op);
 }
 
 /// Whether `op` would read a negative operand as a huge one, or, for a left
@@ -69,19 +60,24 @@ static IntegerFit getOperationFit(Operation *op,
 static std::vector<Candidate> findCandidates(const Analyses &analyses) {
   std::vector<Candidate> candidates;
   auto add = [&](Value value, IntegerFit fit, bool isOperation) {
-    Decision decision =
-        startDecision(value.getLoc(), Aspect::Integer, analyses.request);
+    Decision decision = startDecision(value.getLoc(), value.getParentBlock(),
+                                      Aspect::Integer, analyses);
+    decision.isVariable = isVariableMark(value.getDefiningOp());
     decision.isOperation = isOperation;
     decision.fit = fit;
     decision.rule = Rule::IntegerRange;
     decision.reason = "its values are not proven to fit 32 bits";
-    if (isOnKeptLine(value.getLoc(), analyses.request.facts)) {
+    if (analyses.request.policy.integers == Narrowing::Keep) {
+      decision.fit = {};
+      decision.rule = Rule::Policy;
+      decision.reason = "--int=keep asks for it";
+    } else if (analyses.steering.getAction(
+                   value.getLoc(), value.getParentBlock()) == Action::Keep) {
       decision.fit = {};
       decision.rule = Rule::KeepComment;
-      decision.reason = "a comment asks for it";
+      decision.reason = "a comment or the config asks for it";
     }
-    candidates.push_back(
-        {value, std::move(decision), isVariableMark(value.getDefiningOp())});
+    candidates.push_back({value, std::move(decision)});
   };
   auto addCarrier = [&](Value value) {
     if (value.getType().isInteger(64))
@@ -94,7 +90,8 @@ static std::vector<Candidate> findCandidates(const Analyses &analyses) {
       for (Operation &op : *block) {
         if (isVariableMark(&op) || isa<arith::SelectOp>(op))
           addCarrier(op.getResult(0));
-        else if (isArithmetic(&op) && op.getOperand(0).getType().isInteger(64))
+        else if (isIntegerArithmetic(&op) &&
+                 op.getOperand(0).getType().isInteger(64))
           add(op.getResult(0), getOperationFit(&op, analyses.integers), true);
       }
     }
@@ -110,8 +107,8 @@ static void applyTextConstraints(MutableArrayRef<Candidate> candidates,
     groups.unionSets(a, b);
   DenseMap<SiteId, IntegerFit> fitOfGroup;
   SmallVector<std::pair<Decision *, SiteId>> members;
-  for (auto &[value, decision, isVariable] : candidates) {
-    if (!decision.isOperation && !isVariable)
+  for (auto &[value, decision] : candidates) {
+    if (!decision.isOperation && !decision.isVariable)
       continue;
     if (SiteId site = getEditableSite(value.getLoc(), text)) {
       SiteId group = groups.getOrInsertLeaderValue(site);
@@ -171,7 +168,7 @@ static std::vector<bool> findWorthwhile(ArrayRef<Candidate> candidates,
   for (auto [value, index] : indexOfValue) {
     if (candidates[index].decision.isOperation)
       withArithmetic.insert(regions.findLeader(index));
-    if (!analyses.request.text || candidates[index].isVariable ||
+    if (!analyses.request.text || candidates[index].decision.isVariable ||
         isa_and_present<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
                         arith::RemUIOp>(value.getDefiningOp()))
       worthAnEdit.insert(regions.findLeader(index));
@@ -199,7 +196,7 @@ void planIntegers(const Analyses &analyses, Plan &plan) {
       decision.reason = "it fits, but narrowing it would gain nothing";
     }
     // In text, a branch argument or a select has no site of its own.
-    if (!analyses.request.text || decision.isOperation || candidate.isVariable)
+    if (!analyses.request.text || decision.isOperation || decision.isVariable)
       plan.add(std::move(decision));
   }
 }

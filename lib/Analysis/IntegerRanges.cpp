@@ -6,7 +6,10 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
+
+#include <cmath>
 
 using namespace mlir;
 using llvm::ConstantRange;
@@ -30,7 +33,8 @@ static llvm::CmpInst::Predicate toLLVM(arith::CmpIPredicate predicate) {
   return predicates[static_cast<size_t>(predicate)];
 }
 
-IntegerRanges::IntegerRanges(const Program &program) : program(program) {
+IntegerRanges::IntegerRanges(const Program &program, const Steering &steering)
+    : program(program), steering(steering) {
   program.forEachOperation([&](Operation *op) {
     if (auto branch = dyn_cast<LLVM::CondBrOp>(op)) {
       collectFacts(branch.getCondition(), true, op, 0, 0);
@@ -46,6 +50,37 @@ IntegerRanges::IntegerRanges(const Program &program) : program(program) {
   }
 }
 
+void IntegerRanges::addFact(Value subject, Fact fact) {
+  subject = stripVariableMarks(subject);
+  facts[subject].push_back(fact);
+  Operation *extension = subject.getDefiningOp();
+  if (isa_and_present<arith::ExtUIOp>(extension)) {
+    // Only an upper bound carries over, and it speaks of an unsigned number.
+    if (!llvm::ICmpInst::isLT(fact.predicate) &&
+        !llvm::ICmpInst::isLE(fact.predicate))
+      return;
+    fact.predicate = llvm::ICmpInst::getUnsignedPredicate(fact.predicate);
+  } else if (!isa_and_present<arith::ExtSIOp>(extension)) {
+    return;
+  }
+  widerFacts[stripVariableMarks(extension->getOperand(0))].push_back(fact);
+}
+
+bool IntegerRanges::holdsIn(const Fact &fact, Block *block) const {
+  Block *target = fact.branch->getSuccessor(fact.successor);
+  return target->getSinglePredecessor() && program.dominates(target, block);
+}
+
+void IntegerRanges::forEachComparison(
+    Value value, Block *block, std::optional<unsigned> successor,
+    function_ref<void(llvm::CmpInst::Predicate, Value)> visit) const {
+  for (const auto *table : {&facts, &widerFacts})
+    for (const Fact &fact : table->lookup(stripVariableMarks(value)))
+      if (holdsIn(fact, block) ||
+          (fact.branch->getBlock() == block && fact.successor == successor))
+        visit(fact.predicate, fact.other);
+}
+
 void IntegerRanges::collectFacts(Value condition, bool holds, Operation *branch,
                                  unsigned successor, unsigned depth) {
   if (depth > maxConditionDepth)
@@ -54,11 +89,9 @@ void IntegerRanges::collectFacts(Value condition, bool holds, Operation *branch,
     llvm::CmpInst::Predicate predicate = toLLVM(compare.getPredicate());
     if (!holds)
       predicate = llvm::CmpInst::getInversePredicate(predicate);
-    facts[stripVariableMarks(compare.getLhs())].push_back(
-        {predicate, compare.getRhs(), branch, successor});
-    facts[stripVariableMarks(compare.getRhs())].push_back(
-        {llvm::CmpInst::getSwappedPredicate(predicate), compare.getLhs(),
-         branch, successor});
+    addFact(compare.getLhs(), {predicate, compare.getRhs(), branch, successor});
+    addFact(compare.getRhs(), {llvm::CmpInst::getSwappedPredicate(predicate),
+                               compare.getLhs(), branch, successor});
     return;
   }
   if (auto negation = condition.getDefiningOp<arith::XOrIOp>()) {
@@ -116,11 +149,9 @@ ConstantRange IntegerRanges::refine(Value value, Block *block,
   auto known = facts.find(stripVariableMarks(value));
   if (range.isSingleElement() || known == facts.end())
     return range;
-  for (const Fact &fact : known->second) {
-    Block *target = fact.branch->getSuccessor(fact.successor);
-    if (target->getSinglePredecessor() && program.dominates(target, block))
+  for (const Fact &fact : known->second)
+    if (holdsIn(fact, block))
       range = restrict(range, fact, depth);
-  }
   return range;
 }
 
@@ -160,6 +191,22 @@ static ConstantRange getLaunchRange(gpu::Dimension dimension, bool isGrid,
   return {APInt(64, first), APInt(64, first + (isGrid ? inGrid : inBlock))};
 }
 
+static ConstantRange getPromisedRange(const RangePromise &promise,
+                                      unsigned width) {
+  double limit = std::ldexp(1, static_cast<int>(std::min(width, 63U)) - 1);
+  if (promise.lo < -limit)
+    return ConstantRange::getFull(width);
+  auto end = [&](double value) {
+    return APInt(64, static_cast<int64_t>(value), /*isSigned=*/true)
+        .sextOrTrunc(width);
+  };
+  // With a large upper end, the type may be an unsigned one.
+  if (promise.hi >= limit * (promise.lo >= 0 ? 2 : 1))
+    return ConstantRange::getFull(width);
+  return ConstantRange::getNonEmpty(end(std::floor(promise.lo)),
+                                    end(std::ceil(promise.hi)) + 1);
+}
+
 static unsigned getNoWrapKind(Operation *op) {
   using Overflowing = llvm::OverflowingBinaryOperator;
   auto flags = cast<arith::ArithIntegerOverflowFlagsInterface>(op);
@@ -175,6 +222,9 @@ ConstantRange IntegerRanges::evaluate(Operation *op) const {
   auto in = [&](unsigned index) {
     return getAt(op->getOperand(index), op->getBlock());
   };
+  if (const RangePromise *promise = steering.getPromise(op))
+    return in(0).intersectWith(getPromisedRange(*promise, width),
+                               ConstantRange::Signed);
   if (isVariableMark(op))
     return in(0);
   auto shift = [&](ConstantRange (ConstantRange::*apply)(const ConstantRange &)

@@ -9,7 +9,7 @@
 #ifndef GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
 #define GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
 
-#include "gpu-rewrite/Analysis/Program.h"
+#include "Steering.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/InstrTypes.h"
 
@@ -17,13 +17,20 @@ namespace gpurw {
 
 class IntegerRanges {
 public:
-  explicit IntegerRanges(const Program &program);
+  IntegerRanges(const Program &program, const Steering &steering);
 
   /// Bounds on `value` wherever it is used. Empty if it is never computed.
   llvm::ConstantRange get(mlir::Value value) const;
 
   /// Bounds on `value` when control is in `block`.
   llvm::ConstantRange getAt(mlir::Value value, mlir::Block *block) const;
+
+  /// Calls `visit` with each `value predicate other` that holds in `block`, or
+  /// on the way from there to a successor. `other` may be wider than `value`.
+  void forEachComparison(
+      mlir::Value value, mlir::Block *block, std::optional<unsigned> successor,
+      llvm::function_ref<void(llvm::CmpInst::Predicate, mlir::Value other)>
+          visit) const;
 
   /// A bound on how often the header of `loop` runs, if it has a counter.
   std::optional<uint64_t> getTripBound(mlir::CFGLoop *loop) const;
@@ -37,6 +44,8 @@ private:
     unsigned successor;
   };
 
+  void addFact(mlir::Value subject, Fact fact);
+  bool holdsIn(const Fact &fact, mlir::Block *block) const;
   void collectFacts(mlir::Value condition, bool holds, mlir::Operation *branch,
                     unsigned successor, unsigned depth);
   llvm::ConstantRange refine(mlir::Value value, mlir::Block *block,
@@ -48,7 +57,10 @@ private:
   bool sweep(Program::Function function, bool isAscending);
 
   const Program &program;
+  const Steering &steering;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<Fact, 2>> facts;
+  /// About values that are compared only after they are extended.
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<Fact, 2>> widerFacts;
   llvm::DenseMap<mlir::Value, llvm::ConstantRange> ranges;
   llvm::DenseMap<mlir::Value, unsigned> timesGrown;
   llvm::DenseSet<mlir::Operation *> finished;

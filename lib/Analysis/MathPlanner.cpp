@@ -1,52 +1,92 @@
-//===- MathPlanner.cpp - Chooses intrinsics and products ------------------===//
+//===- MathPlanner.cpp - Which float functions become cheaper -------------===//
 
 #include "Planners.h"
 
-#include <cmath>
-
 namespace gpurw {
+namespace {
 
-static constexpr double largestProductPower = 4;
+/// A cheaper way to compute a node.
+struct Shortcut {
+  Rule rule;
+  /// What it is called in a reason.
+  std::string name;
+  /// Null where it is right for all arguments.
+  const MathIntrinsic *intrinsic = nullptr;
+  int exponent = 0;
+};
 
-static std::optional<int> getSmallPower(const Node &node,
-                                        const FloatRanges &ranges) {
-  if (!node.isMath(MathFamily::Power))
-    return std::nullopt;
-  std::optional<double> exponent = ranges.getValue(node.inputs[1]);
-  if (!exponent || *exponent != std::trunc(*exponent) || *exponent < 2 ||
-      *exponent > largestProductPower)
-    return std::nullopt;
-  return static_cast<int>(*exponent);
+} // namespace
+
+static bool endsAsFloat(const Node &node, const Plan &plan) {
+  const Decision *decision = findDecision(plan, node.location, Aspect::Float);
+  return node.isFloat || (node.canNarrow && decision && decision->isNarrowed());
 }
 
-/// Returns why `node` may not use its intrinsic under `--math=fast`.
-static std::optional<Hold> findObjection(const Node &node,
-                                         const Analyses &analyses) {
-  if (analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
-    return Hold{Rule::ExactInteger, "its result is rounded to an integer"};
-  if (analyses.hazards.isHeldBy(&node, Rule::Convergence))
-    return Hold{Rule::Convergence, "its result is tested against a tolerance"};
-  if (analyses.hazards.isHeldBy(&node, Rule::Cancellation))
-    return Hold{Rule::Cancellation, "a later difference magnifies its error"};
-  llvm::SmallVector<Interval, 3> arguments =
-      analyses.ranges.getInputBounds(&node);
-  if (std::optional<llvm::StringRef> reason =
-          node.math ? checkIntrinsicDomain(*node.math, arguments)
-                    : checkFastDivisionDomain(arguments[1]))
-    return Hold{Rule::IntrinsicDomain, *reason};
-  return std::nullopt;
+static bool dividesByRoot(const Node &node, const Analyses &analyses,
+                          const Plan &plan) {
+  const Node *root = stripCopies(node.inputs[1]);
+  const std::optional<TextConstraints> &text = analyses.request.text;
+  return root->math && root->math->name == "sqrt" && endsAsFloat(*root, plan) &&
+         !analyses.hazards.isHeldBy(root, Rule::KeepComment) &&
+         (!text ||
+          text->rootDivisions.contains(getEditableSite(node.location, *text)));
 }
 
-static bool hasIntrinsic(const Node &node, const Analyses &analyses) {
+static std::optional<Shortcut>
+findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
   const PlanRequest &request = analyses.request;
+  if (std::optional<int> power = getSmallPower(node, analyses.ranges);
+      power && !analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
+    return Shortcut{Rule::SmallPower, "a product", nullptr, *power};
   if (request.policy.math == MathPolicy::Accurate || !request.costs.isGpu ||
       (request.text && !request.text->hasIntrinsics))
-    return false;
-  if (node.math)
-    return node.math->hasIntrinsic;
+    return std::nullopt;
+
+  if (node.math) {
+    const MathIntrinsic *intrinsic = node.math->getIntrinsic();
+    if (!intrinsic || (request.text && intrinsic->spelling.empty()))
+      return std::nullopt;
+    return Shortcut{Rule::FastMath,
+                    intrinsic->spelling.empty() ? "the approximate instruction"
+                                                : intrinsic->spelling.str(),
+                    intrinsic};
+  }
   // `x / 3` should go on reading that way, and `6.0f / 3` should stay 2.
-  return request.policy.math == MathPolicy::Fastest ||
-         !analyses.ranges.isConstant(node.inputs[1]);
+  if (request.policy.math == MathPolicy::Fast &&
+      analyses.ranges.isConstant(node.inputs[1]))
+    return std::nullopt;
+  if (dividesByRoot(node, analyses, plan))
+    return Shortcut{Rule::ReciprocalRoot, "rsqrtf"};
+  // CUDA C++ has no name for this instruction.
+  if (!request.text && analyses.ranges.getValue(node.inputs[0]) == 1.0)
+    return Shortcut{Rule::Reciprocal, "the reciprocal instruction"};
+  return Shortcut{Rule::FastMath, getFastDivision().spelling.str(),
+                  &getFastDivision()};
+}
+
+/// Returns why `node` may not take `shortcut`.
+static std::optional<Hold> findObjection(const Node &node,
+                                         const Shortcut &shortcut,
+                                         const Analyses &analyses) {
+  const Hazards &hazards = analyses.hazards;
+  if (hazards.isHeldBy(&node, Rule::KeepComment))
+    return Hold{Rule::KeepComment, "a comment or the config asks for it"};
+  if (shortcut.rule == Rule::SmallPower ||
+      analyses.request.policy.math == MathPolicy::Fastest)
+    return std::nullopt;
+  if (hazards.isHeldBy(&node, Rule::BitPattern))
+    return Hold{Rule::BitPattern, "the bits of its result matter"};
+  if (hazards.isHeldBy(&node, Rule::ExactInteger))
+    return Hold{Rule::ExactInteger, "its result is rounded to an integer"};
+  if (hazards.isHeldBy(&node, Rule::Convergence))
+    return Hold{Rule::Convergence, "its result is tested against a tolerance"};
+  if (hazards.isHeldBy(&node, Rule::Cancellation))
+    return Hold{Rule::Cancellation, "a later difference magnifies its error"};
+  if (shortcut.intrinsic)
+    if (std::optional<llvm::StringRef> reason = shortcut.intrinsic->checkDomain(
+            analyses.ranges.getInputBounds(&node)))
+      return Hold{Rule::IntrinsicDomain, reason->str()};
+  return std::nullopt;
 }
 
 /// The CPU's inline functions may differ from libm's in the last place, and
@@ -57,7 +97,7 @@ static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses,
     if (!analyses.hazards.isHeldBy(&node, rule))
       continue;
     Decision decision =
-        startDecision(node.location, Aspect::Math, analyses.request);
+        startDecision(node.location, node.block, Aspect::Math, analyses);
     decision.rule = rule;
     decision.reason = "its last digit counts";
     plan.add(std::move(decision));
@@ -71,41 +111,30 @@ void planMath(const Analyses &analyses, Plan &plan) {
     if (!node.is(NodeKind::Math, NodeKind::Divide) ||
         analyses.ranges.isConstant(&node))
       continue;
-    std::optional<int> power;
-    if (!analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
-      power = getSmallPower(node, analyses.ranges);
     if (node.math && !request.costs.isGpu)
       keepLibmWhereDigitsCount(node, analyses, plan);
-    if (!power && !hasIntrinsic(node, analyses))
+    std::optional<Shortcut> shortcut = findShortcut(node, analyses, plan);
+    if (!shortcut || !endsAsFloat(node, plan))
       continue;
-    Decision decision = startDecision(node.location, Aspect::Math, request);
-    if (!node.isFloat && !plan.findNarrowed(decision.place, Aspect::Float))
-      continue;
+
+    Decision decision =
+        startDecision(node.location, node.block, Aspect::Math, analyses);
     decision.isOperation = true;
-
-    std::optional<Hold> objection;
-    if (analyses.hazards.isHeldBy(&node, Rule::KeepComment))
-      objection = Hold{Rule::KeepComment, "a comment asks for it"};
-    else if (!power && request.policy.math == MathPolicy::Fast)
-      objection = findObjection(node, analyses);
-
-    if (objection) {
+    if (std::optional<Hold> objection =
+            findObjection(node, *shortcut, analyses)) {
       decision.rule = objection->rule;
       decision.reason = objection->reason;
     } else if (request.text && !getEditableSite(node.location, *request.text)) {
       refuseAsUneditable(decision, *request.text);
-    } else if (power) {
-      decision.outcome = Outcome::Narrowed;
-      decision.rule = Rule::SmallPower;
-      decision.exponent = *power;
-      decision.reason = "a small integer power is a product";
     } else {
+      bool isProven =
+          !shortcut->intrinsic || request.policy.math == MathPolicy::Fast;
       decision.outcome = Outcome::Narrowed;
-      decision.rule = Rule::FastMath;
-      bool isProven = request.policy.math == MathPolicy::Fast;
+      decision.rule = shortcut->rule;
+      decision.exponent = shortcut->exponent;
       decision.ground = isProven ? Ground::Proven : Ground::Assumed;
       decision.reason =
-          (node.math ? node.math->getIntrinsicName() : "__fdividef") +
+          shortcut->name +
           (isProven ? " is accurate for the inputs that can reach it"
                     : " is what --math=fastest asks for");
     }

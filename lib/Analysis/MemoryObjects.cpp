@@ -16,7 +16,8 @@ static bool isPointer(Value value) {
   return isa<LLVM::LLVMPointerType>(value.getType());
 }
 
-MemoryObjects::MemoryObjects(const Program &program)
+MemoryObjects::MemoryObjects(const Program &program, const Slots &slots,
+                             const HostFacts &host)
     : program(program), layout(program.getModule()),
       symbols(program.getModule()) {
   for (Program::Function function : program.getFunctions())
@@ -31,6 +32,7 @@ MemoryObjects::MemoryObjects(const Program &program)
       addDefinition(op, op->getResult(0));
     addUses(op);
   });
+  joinHostBuffers(slots, host);
   propagateOffsets();
   for (Value root : roots) {
     MemoryObject &object = getOrCreate(root);
@@ -45,7 +47,29 @@ MemoryObjects::MemoryObjects(const Program &program)
 }
 
 const MemoryObject *MemoryObjects::get(Value pointer) const {
-  return &objects.find(classes.getLeaderValue(pointer))->second;
+  auto leader = classes.findLeader(pointer);
+  auto found =
+      leader == classes.member_end() ? objects.end() : objects.find(*leader);
+  return found == objects.end() ? nullptr : &found->second;
+}
+
+void MemoryObjects::joinHostBuffers(const Slots &slots, const HostFacts &host) {
+  DenseMap<unsigned, Value> firstInBuffer;
+  SmallVector<std::pair<Value, SourcePosition>> tested;
+  for (Value root : roots) {
+    for (const Slot &slot : slots.find(root)) {
+      auto passed = host.find(slot);
+      if (passed == host.end())
+        continue;
+      for (unsigned buffer : passed->second.buffers)
+        classes.unionSets(firstInBuffer.try_emplace(buffer, root).first->second,
+                          root);
+      if (const std::optional<SourcePosition> &test = passed->second.testedAt)
+        tested.emplace_back(root, *test);
+    }
+  }
+  for (const auto &[root, position] : tested)
+    getOrCreate(root).testedAt = position;
 }
 
 MemoryObject &MemoryObjects::getOrCreate(Value pointer) {
@@ -63,39 +87,6 @@ void MemoryObjects::derive(Value from, Value to, Offsets distance) {
   derived[from].push_back({to, distance});
 }
 
-MemoryObjects::Offsets MemoryObjects::getDistance(LLVM::GEPOp gep) const {
-  Offsets distance;
-  Type type = gep.getElemType();
-  for (auto [level, index] : llvm::enumerate(gep.getIndices())) {
-    auto constant = dyn_cast<IntegerAttr>(index);
-    if (!constant)
-      matchPattern(cast<Value>(index), m_Constant(&constant));
-    if (auto record = dyn_cast<LLVM::LLVMStructType>(type);
-        record && level > 0) {
-      uint64_t offset = 0;
-      for (Type field : record.getBody().take_front(constant.getInt() + 1)) {
-        if (!record.isPacked())
-          offset = llvm::alignTo(offset, layout.getTypeABIAlignment(field));
-        type = field;
-        offset += layout.getTypeSize(field);
-      }
-      distance.offset +=
-          static_cast<int64_t>(offset - layout.getTypeSize(type));
-      continue;
-    }
-    if (auto array = dyn_cast<LLVM::LLVMArrayType>(type); array && level > 0)
-      type = array.getElementType();
-    else if (level > 0)
-      return {0, 1};
-    auto size = static_cast<int64_t>(layout.getTypeSize(type).getFixedValue());
-    if (constant && constant.getValue().isSignedIntN(32))
-      distance.offset += constant.getValue().getSExtValue() * size;
-    else
-      distance.stride = std::gcd(distance.stride, size);
-  }
-  return distance;
-}
-
 void MemoryObjects::addDefinition(Operation *op, Value pointer) {
   auto joinEarlier = [&](const void *kind, int64_t offset) {
     classes.unionSets(
@@ -103,7 +94,7 @@ void MemoryObjects::addDefinition(Operation *op, Value pointer) {
         pointer);
   };
   if (auto gep = dyn_cast<LLVM::GEPOp>(op))
-    return derive(gep.getBase(), pointer, getDistance(gep));
+    return derive(gep.getBase(), pointer, getDistance(gep, layout));
   if (isa<LLVM::AddrSpaceCastOp>(op))
     return derive(op->getOperand(0), pointer, {});
   if (isa<LLVM::SelectOp, arith::SelectOp>(op)) {
@@ -122,7 +113,7 @@ void MemoryObjects::addDefinition(Operation *op, Value pointer) {
     Value slot = load.getAddr();
     int64_t offset = 0;
     while (auto gep = slot.getDefiningOp<LLVM::GEPOp>()) {
-      offset += getDistance(gep).offset;
+      offset += getDistance(gep, layout).offset;
       slot = gep.getBase();
     }
     auto global = slot.getDefiningOp<LLVM::AddressOfOp>();

@@ -1,15 +1,17 @@
 //===- MemoryObjects.h - Which pointers reach the same memory ---*- C++ -*-===//
 //
 // Pointers are unified through address arithmetic, branches, calls and copies.
-// Two kernel parameters count as two objects: the result says where values may
-// travel inside a kernel, and is not an alias analysis for moving code.
+// Two kernel parameters count as two objects unless the host passes one buffer
+// to both: the result says where values may travel, and is not an alias
+// analysis for moving code.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef GPU_REWRITE_LIB_ANALYSIS_MEMORYOBJECTS_H
 #define GPU_REWRITE_LIB_ANALYSIS_MEMORYOBJECTS_H
 
-#include "gpu-rewrite/Analysis/Program.h"
+#include "Offsets.h"
+#include "Slots.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
 namespace gpurw {
@@ -20,26 +22,21 @@ struct MemoryObject {
   bool isPrivate = true;
   /// Local storage where a double is read as an integer.
   bool isPunned = false;
+  /// Where a loop on the host ends or goes on by what the object holds.
+  std::optional<SourcePosition> testedAt;
   /// The globals among the object's roots.
   llvm::SmallVector<mlir::LLVM::GlobalOp, 1> globals;
 };
 
 class MemoryObjects {
 public:
-  explicit MemoryObjects(const Program &program);
+  MemoryObjects(const Program &program, const Slots &slots,
+                const HostFacts &host);
 
+  /// Null for a pointer that comes from nowhere and is never accessed.
   const MemoryObject *get(mlir::Value pointer) const;
 
 private:
-  /// The byte offsets `offset + k * stride` from the start of an object.
-  struct Offsets {
-    int64_t offset = 0;
-    int64_t stride = 0;
-
-    bool isOnSlots() const { return offset % 8 == 0 && stride % 8 == 0; }
-    auto operator<=>(const Offsets &) const = default;
-  };
-
   struct Derivation {
     mlir::Value pointer;
     Offsets distance;
@@ -47,7 +44,7 @@ private:
 
   void addRoot(mlir::Value pointer, bool isLocal);
   void derive(mlir::Value from, mlir::Value to, Offsets distance);
-  Offsets getDistance(mlir::LLVM::GEPOp gep) const;
+  void joinHostBuffers(const Slots &slots, const HostFacts &host);
   void addDefinition(mlir::Operation *op, mlir::Value pointer);
   void addUses(mlir::Operation *op);
   void propagateOffsets();

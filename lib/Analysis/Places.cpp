@@ -7,15 +7,19 @@
 using namespace mlir;
 
 namespace gpurw {
-namespace {
 
-/// One level of a location that went through inlining.
-struct Frame {
-  FileLineColLoc position;
-  SiteId site = noSite;
-};
-
-} // namespace
+static StringRef getFunctionName(Location location) {
+  auto fused = dyn_cast<FusedLoc>(location);
+  Attribute scope = fused ? fused.getMetadata() : Attribute();
+  while (scope) {
+    if (auto function = dyn_cast<LLVM::DISubprogramAttr>(scope))
+      return function.getName() ? function.getName().getValue() : "";
+    auto block = dyn_cast<LLVM::DILexicalBlockAttr>(scope);
+    auto part = dyn_cast<LLVM::DILexicalBlockFileAttr>(scope);
+    scope = block ? block.getScope() : (part ? part.getScope() : nullptr);
+  }
+  return "";
+}
 
 /// Appends the frames of `location`, innermost first.
 static void collectFrames(Location location, SmallVectorImpl<Frame> &frames) {
@@ -27,12 +31,13 @@ static void collectFrames(Location location, SmallVectorImpl<Frame> &frames) {
   } else if (auto position = location->findInstanceOf<FileLineColLoc>()) {
     auto scoped =
         dyn_cast<FusedLocWith<LLVM::DILexicalBlockFileAttr>>(location);
-    frames.push_back(
-        {position, scoped ? scoped.getMetadata().getDiscriminator() : noSite});
+    frames.push_back({position,
+                      scoped ? scoped.getMetadata().getDiscriminator() : noSite,
+                      getFunctionName(location)});
   }
 }
 
-static SmallVector<Frame> getFrames(Location location) {
+SmallVector<Frame> getFrames(Location location) {
   SmallVector<Frame> frames;
   collectFrames(location, frames);
   return frames;
@@ -79,12 +84,15 @@ void numberPlaces(ModuleOp module) {
   }
 }
 
+static SourcePosition getPosition(const Frame &frame) {
+  return {frame.position.getFilename().str(), frame.position.getLine(),
+          frame.position.getColumn()};
+}
+
 SourcePosition getPosition(Location location, const SourceFacts &facts) {
   SourcePosition innermost;
   for (const Frame &frame : getFrames(location)) {
-    SourcePosition position{frame.position.getFilename().str(),
-                            frame.position.getLine(),
-                            frame.position.getColumn()};
+    SourcePosition position = getPosition(frame);
     if (position.line != 0 && facts.userFiles.contains(position.file))
       return position;
     if (innermost.line == 0)
@@ -93,16 +101,15 @@ SourcePosition getPosition(Location location, const SourceFacts &facts) {
   return innermost;
 }
 
-bool isOnKeptLine(Location location, const SourceFacts &facts) {
-  if (facts.keptLines.empty())
-    return false;
-  for (const Frame &frame : getFrames(location))
-    for (const LineRange &range : facts.keptLines)
-      if (frame.position.getLine() >= range.first &&
-          frame.position.getLine() <= range.last &&
-          frame.position.getFilename() == range.file)
-        return true;
-  return false;
+std::vector<CallStep> getCallSteps(Location location,
+                                   const SourceFacts &facts) {
+  std::vector<CallStep> steps;
+  SmallVector<Frame> frames = getFrames(location);
+  for (const Frame &frame : llvm::reverse(frames))
+    if (SourcePosition position = getPosition(frame);
+        facts.userFiles.contains(position.file))
+      steps.push_back({frame.function.str(), std::move(position)});
+  return steps;
 }
 
 } // namespace gpurw

@@ -10,6 +10,8 @@ namespace gpurw {
 struct Analyses {
   const PlanRequest &request;
   const Program &program;
+  const Steering &steering;
+  const Slots &slots;
   const IntegerRanges &integers;
   const FlowGraph &graph;
   const FloatRanges &ranges;
@@ -17,8 +19,11 @@ struct Analyses {
 };
 
 /// A decision with its place and position filled in.
-Decision startDecision(mlir::Location location, Aspect aspect,
-                       const PlanRequest &request);
+Decision startDecision(mlir::Location location, mlir::Block *block,
+                       Aspect aspect, const Analyses &analyses);
+
+const Decision *findDecision(const Plan &plan, mlir::Location location,
+                             Aspect aspect);
 
 /// The site under which text would change, or `noSite` if it cannot change.
 SiteId getEditableSite(mlir::Location location, const TextConstraints &text);
@@ -28,8 +33,13 @@ void refuseAsUneditable(Decision &decision, const TextConstraints &text);
 
 void planFloats(const Analyses &analyses, Plan &plan);
 void planIntegers(const Analyses &analyses, Plan &plan);
+/// Runs after `planIntegers`, for what that could not prove.
+void planGuards(const Analyses &analyses, Plan &plan);
 /// Runs after `planFloats`, since only float functions have intrinsics.
 void planMath(const Analyses &analyses, Plan &plan);
+
+/// Runs last.
+void planAdvice(const Analyses &analyses, Plan &plan);
 
 } // namespace gpurw
 

@@ -14,9 +14,15 @@ StringRef getCalleeName(Operation *op) {
   return call ? call.getCallee().value_or("") : "";
 }
 
+Type getMathType(Operation *op) {
+  for (Type type : op->getOperandTypes())
+    if (type.isF32() || type.isF64())
+      return type;
+  return nullptr;
+}
+
 const MathFunction *getMathFunction(Operation *op) {
-  if (op->getNumResults() != 1 ||
-      !isa<Float32Type, Float64Type>(op->getResult(0).getType()))
+  if (op->getNumResults() != 1 || !getMathType(op))
     return nullptr;
   StringRef callee = getCalleeName(op);
   if (callee.starts_with("__nv_"))
@@ -28,6 +34,14 @@ bool isShuffle(Operation *op) {
   return getCalleeName(op).starts_with(shufflePrefix);
 }
 
+bool isIntegerArithmetic(Operation *op) {
+  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::DivSIOp,
+             arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::AndIOp,
+             arith::OrIOp, arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp,
+             arith::ShRUIOp, arith::MinSIOp, arith::MaxSIOp, arith::MinUIOp,
+             arith::MaxUIOp, arith::CmpIOp>(op);
+}
+
 bool isVariableMark(Operation *op) {
   auto cast = dyn_cast_if_present<arith::BitcastOp>(op);
   return cast && cast.getType() == cast.getIn().getType();
@@ -37,6 +51,14 @@ Value stripVariableMarks(Value value) {
   while (isVariableMark(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
   return value;
+}
+
+std::pair<Value, Value> getWrite(Operation *op) {
+  if (auto store = dyn_cast_if_present<LLVM::StoreOp>(op))
+    return {store.getAddr(), store.getValue()};
+  if (isa_and_present<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op))
+    return {op->getOperand(0), op->getOperands().back()};
+  return {};
 }
 
 Value getBasePointer(Value pointer) {

@@ -10,14 +10,17 @@ using namespace mlir;
 
 namespace gpurw {
 
+static constexpr unsigned deepestWeightedLoop = 5;
+
 Program::Program(ModuleOp module) : module(module), dominance(module) {
   SymbolTable symbols(module);
   for (auto function : module.getOps<Function>()) {
     if (function->hasAttr(kernelAttribute) && !function.isExternal()) {
       functions.push_back(function);
-      details[function];
+      details[function].kernel = function;
     }
   }
+  kernelCount = functions.size();
   // The list grows as clones are met, so that callers come before callees.
   size_t next = 0;
   while (next < functions.size()) {
@@ -36,7 +39,9 @@ Program::Program(ModuleOp module) : module(module), dominance(module) {
         if (!callee || !callee->hasAttr(contextAttribute))
           continue;
         unsigned depth = getLoopDepth(block);
+        Function kernel = getKernel(block);
         auto [entry, isNew] = details.try_emplace(callee);
+        entry->second.kernel = kernel;
         entry->second.calls.push_back(call);
         entry->second.callDepth = std::max(entry->second.callDepth, depth);
         callees[call] = callee;
@@ -97,6 +102,13 @@ unsigned Program::getLoopDepth(Block *block) const {
   CFGLoop *loop = getLoop(block);
   return getDetails(block->getParentOp()).callDepth +
          (loop ? loop->getLoopDepth() : 0);
+}
+
+int64_t Program::getFrequency(Block *block) const {
+  auto calls =
+      static_cast<int64_t>(getDetails(block->getParentOp()).calls.size());
+  return std::clamp<int64_t>(calls, 1, 8)
+         << (3 * std::min(getLoopDepth(block), deepestWeightedLoop));
 }
 
 } // namespace gpurw

@@ -4,20 +4,24 @@ gpurw_tablegen(gpurwOptionTable llvm-tblgen
 
 gpurw_add_library(gpurwDriver
   SOURCES
+    Audit.cpp
+    AuditFindings.cpp
     Compile.cpp
     CompileArrays.cpp
     CompileCuda.cpp
     Devices.cpp
     Driver.cpp
     Files.cpp
+    HostSide.cpp
     Options.cpp
     Rewrite.cpp
     Run.cpp
     Session.cpp
+    SourceKernels.cpp
     Stages.cpp
   HEADERS MLIR
-  LINKS gpurwFrontend gpurwPasses gpurwTarget gpurwRuntime)
+  LINKS gpurwFrontend gpurwHost gpurwPasses gpurwTarget gpurwRuntime)
 add_dependencies(gpurwDriver gpurwOptionTable)
 target_include_directories(gpurwDriver PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
-set_source_files_properties(Driver.cpp PROPERTIES
+set_source_files_properties(Driver.cpp Session.cpp PROPERTIES
   COMPILE_DEFINITIONS "GPURW_VERSION=\"${PROJECT_VERSION}\"")

@@ -9,6 +9,9 @@ namespace gpurw {
 
 llvm::Error rewriteFiles(Session &session);
 llvm::Error compileFiles(Session &session);
+/// Returns the exit status.
+llvm::Expected<int> auditFiles(Session &session);
+
 /// Settles `--device=auto`, and says how.
 llvm::Expected<Device> chooseDevice(const Options &options,
                                     const Installation &installation,

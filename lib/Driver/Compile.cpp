@@ -121,7 +121,7 @@ Error compileFiles(Session &session) {
   std::vector<OutputFile> outputs;
   if (Error error = collectOutputs(session, outputs))
     return error;
-  return writeFiles(outputs, session.out);
+  return session.finish(std::move(outputs));
 }
 
 } // namespace gpurw

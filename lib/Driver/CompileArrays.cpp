@@ -9,8 +9,7 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Target/CPU.h"
 #include "gpu-rewrite/Target/Images.h"
-#include "llvm/Bitcode/BitcodeWriter.h"
-#include "llvm/IR/DebugInfo.h"
+
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -32,7 +31,6 @@ private:
   Error compileForGpus(bool reports);
   Error compileForCpu(bool reports, KernelCode &code);
   Error embed(bool reports);
-  Expected<std::string> compileHost();
 
   Session &session;
   const Options &options;
@@ -90,9 +88,12 @@ Expected<bool> ArrayProgram::buildsForGpu() {
 
 Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs,
                                            bool reports) {
+  PlanRequest request = session.startRequest(costs);
+  request.facts = facts;
+  // The CPU would run both copies of a guarded kernel, under masks.
+  request.guards = {costs.isGpu, {}, /*hasClosure=*/true};
   Expected<PlannedModule> planned =
-      session.plan(CloneModule(*extracted), items,
-                   {options.policy, costs, facts, std::nullopt});
+      session.plan(CloneModule(*extracted), items, request);
   if (planned && reports)
     session.report(planned->plan, costs);
   return planned;
@@ -151,23 +152,6 @@ Error ArrayProgram::embed(bool reports) {
   return embedKernels(*host, kernels, std::move(code));
 }
 
-Expected<std::string> ArrayProgram::compileHost() {
-  removeSiteMarks(*host);
-  if (!wantsLineInfo(options))
-    StripDebugInfo(*host);
-  std::string bitcode;
-  raw_string_ostream os(bitcode);
-  WriteBitcodeToFile(*host, os);
-  Expected<std::string> input = session.scratch.add("bc", bitcode);
-  if (!input)
-    return input;
-  std::vector<std::string> command{session.installation.clang, "-O3",
-                                   "-Qunused-arguments"};
-  append_range(command, options.flags);
-  append_values(command, "-c", "-x", "ir", *input);
-  return session.scratch.produce(command, "-o", "o", session.log);
-}
-
 Expected<CompiledFile> ArrayProgram::compile() {
   if (Error error = parseAndExtract())
     return error;
@@ -183,8 +167,10 @@ Expected<CompiledFile> ArrayProgram::compile() {
                               options.device == Device::Cpu))
         return error;
   }
+  removeSiteMarks(*host);
   if (needsObject(options))
-    if (Error error = compileHost().moveInto(compiled.object))
+    if (Error error =
+            compileHostModule(session, *host).moveInto(compiled.object))
       return error;
   return std::move(compiled);
 }

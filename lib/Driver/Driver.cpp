@@ -17,8 +17,7 @@ static Error checkInputs(const Options &options) {
     if (!sys::fs::is_regular_file(status))
       return inputError("'" + file +
                         "' is not a file; name the source files themselves");
-    bool links =
-        options.command != Command::Rewrite && options.emit == Emit::Exe;
+    bool links = !options.onlyReadsSource() && options.emit == Emit::Exe;
     if (!isSourceFile(file) && !(links && isLinkerInput(file)) &&
         !options.runsBuiltProgram)
       return inputError("cannot tell what '" + file +
@@ -59,6 +58,8 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
   Session session(*options, *installation, out, log);
   if (options->command == Command::Run)
     return runProgram(session);
+  if (options->command == Command::Audit)
+    return auditFiles(session);
   if (options->command == Command::Doctor)
     printDiagnosis(session);
   else if (Error error = options->command == Command::Rewrite

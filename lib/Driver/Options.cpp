@@ -1,7 +1,9 @@
 //===- Options.cpp - The command line, parsed and checked -----------------===//
 
 #include "Options.h"
+#include "gpu-rewrite/Frontend/Parse.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/ReportFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
@@ -68,6 +70,7 @@ std::string listExtensions(bool withLinkerInputs) {
 static const Choices<Command> commands{{"rewrite", Command::Rewrite},
                                        {"compile", Command::Compile},
                                        {"run", Command::Run},
+                                       {"audit", Command::Audit},
                                        {"doctor", Command::Doctor}};
 
 template <typename T>
@@ -90,8 +93,11 @@ static Error choose(const InputArgList &arguments, OptionId id,
 static Error parseChoices(const InputArgList &arguments, Options &options) {
   Choices<Narrowing> narrowings{{"keep", Narrowing::Keep},
                                 {"compute", Narrowing::Compute}};
-  if (Error error =
-          choose(arguments, OPT_Float, narrowings, options.policy.floats))
+  if (Error error = choose<Narrowing>(arguments, OPT_Float,
+                                      {{"keep", Narrowing::Keep},
+                                       {"promotions", Narrowing::Promotions},
+                                       {"compute", Narrowing::Compute}},
+                                      options.policy.floats))
     return error;
   if (Error error =
           choose(arguments, OPT_Int, narrowings, options.policy.integers))
@@ -166,7 +172,7 @@ static Error parseRun(const InputArgList &arguments, Options &options) {
       (options.files.size() > 1 || !options.flags.empty() ||
        arguments.hasArg(OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite,
                         OPT_TargetGpu, OPT_Kernel, OPT_Explain, OPT_Arch,
-                        OPT_CudaPath)))
+                        OPT_CudaPath, OPT_Config, OPT_Report)))
     return inputError("'" + file +
                       "' is already built, so it takes no other files and no "
                       "compiler options; "
@@ -191,10 +197,12 @@ static Error checkSpelling(const Table &table, const InputArgList &arguments) {
 /// Refuses an option that the command would ignore.
 static Error checkFit(const InputArgList &arguments, const Options &options) {
   static const std::pair<OptionId, Command> owners[] = {
-      {OPT_OutDir, Command::Rewrite},  {OPT_Diff, Command::Rewrite},
-      {OPT_InPlace, Command::Rewrite}, {OPT_Emit, Command::Compile},
-      {OPT_Device, Command::Run},      {OPT_Arg, Command::Run},
-      {OPT_Stats, Command::Run},       {OPT_Timeout, Command::Run}};
+      {OPT_OutDir, Command::Rewrite},      {OPT_Diff, Command::Rewrite},
+      {OPT_InPlace, Command::Rewrite},     {OPT_Emit, Command::Compile},
+      {OPT_Device, Command::Run},          {OPT_Arg, Command::Run},
+      {OPT_Stats, Command::Run},           {OPT_Timeout, Command::Run},
+      {OPT_Fix, Command::Audit},           {OPT_Baseline, Command::Audit},
+      {OPT_UpdateBaseline, Command::Audit}};
   for (auto [id, owner] : owners)
     if (const Arg *given = arguments.getLastArg(id);
         given && owner != options.command)
@@ -209,7 +217,9 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
     return Error::success();
   if (options.files.empty())
     return inputError("no input file; see --help");
-  for (const Arg *given : arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats))
+  for (const Arg *given :
+       arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config,
+                          OPT_Report, OPT_Baseline))
     if (StringRef(given->getValue()).empty())
       return inputError("'" + given->getSpelling().rtrim('=') +
                         "' needs a value");
@@ -226,6 +236,8 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
       options.files.size() > 1)
     return inputError(
         "only --emit=exe takes several files; compile them one at a time");
+  if (options.command == Command::Audit)
+    return Error::success();
   if (options.command != Command::Rewrite) {
     if (is_contained(options.flags, "-fgpu-rdc") ||
         is_contained(options.flags, "-fcuda-rdc"))
@@ -254,12 +266,33 @@ static std::string quoteForShell(StringRef word) {
   return "'" + join(split(word, '\''), "'\\''") + "'";
 }
 
-static std::string spellWithForce(ArrayRef<const char *> own,
-                                  ArrayRef<const char *> rest) {
-  std::string command = join(map_range(own, quoteForShell), " ") + " --force";
-  for (const char *word : rest)
-    command += " " + quoteForShell(word);
-  return command;
+std::string Options::spellWith(StringRef option) const {
+  std::vector<std::string> all = words;
+  all.insert(find(all, "--"), option.str());
+  return join(map_range(all, quoteForShell), " ");
+}
+
+static Error parseReporting(const InputArgList &arguments, Options &options) {
+  options.configFile = arguments.getLastArgValue(OPT_Config);
+  options.reportFile = arguments.getLastArgValue(OPT_Report);
+  options.baselineFile = arguments.getLastArgValue(OPT_Baseline);
+  options.fixes = arguments.hasArg(OPT_Fix);
+  options.updatesBaseline = arguments.hasArg(OPT_UpdateBaseline);
+  if (!options.reportFile.empty() && !findReportFormat(options.reportFile))
+    return inputError(
+        "--report takes a file that ends in .json, .sarif or .html");
+  if (options.command != Command::Audit)
+    return Error::success();
+  if (options.updatesBaseline && options.baselineFile.empty())
+    return inputError(
+        "--update-baseline needs --baseline with the file to write");
+  if (const Arg *given = arguments.getLastArg(
+          OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite, OPT_Output))
+    return inputError(
+        "'audit' looks at the code as it is written, and takes no '" +
+        given->getSpelling().rtrim('=') + "'");
+  options.policy.floats = Narrowing::Promotions;
+  return Error::success();
 }
 
 /// The command is the first word that is not an option, unless that is a file.
@@ -302,7 +335,8 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   }
   options.files = arguments.getAllArgValues(OPT_INPUT);
   if (!rest.empty())
-    options.flags.assign(rest.begin() + 1, rest.end());
+    options.flags =
+        translateFlags(std::vector<std::string>(rest.begin() + 1, rest.end()));
   options.policy.rewrite = !arguments.hasArg(OPT_NoRewrite);
   options.policy.force = arguments.hasArg(OPT_Force);
   options.kernels = arguments.getAllArgValues(OPT_Kernel);
@@ -312,7 +346,7 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   options.printsDiff = arguments.hasArg(OPT_Diff);
   options.editsInPlace = arguments.hasArg(OPT_InPlace);
   options.cudaPath = arguments.getLastArgValue(OPT_CudaPath);
-  options.forceCommand = spellWithForce(own, rest);
+  options.words.assign(all.begin(), all.end());
 
   if (Error error = takeCommand(options))
     return error;
@@ -323,6 +357,8 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (Error error = parseGpus(arguments, options))
     return error;
   if (Error error = parseRun(arguments, options))
+    return error;
+  if (Error error = parseReporting(arguments, options))
     return error;
   if (Error error = checkFit(arguments, options))
     return error;
@@ -339,6 +375,7 @@ void Options::printHelp(raw_ostream &os) {
       "kernels\n"
       "  run        Compile and run a program, on a GPU, the CPU or the "
       "emulator\n"
+      "  audit      List the 64-bit work, and warn of accidental promotions\n"
       "  doctor     Show the compilers, toolkit and devices that were found",
       "narrows the 64-bit arithmetic of GPU kernels");
 }

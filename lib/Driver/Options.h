@@ -12,7 +12,15 @@
 
 namespace gpurw {
 
-enum class Command : uint8_t { Rewrite, Compile, Run, Doctor, Help, Version };
+enum class Command : uint8_t {
+  Rewrite,
+  Compile,
+  Run,
+  Audit,
+  Doctor,
+  Help,
+  Version
+};
 enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
 enum class Device : uint8_t { Auto, Cuda, Cpu, Emulator };
 
@@ -26,6 +34,13 @@ struct Options {
   static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> all);
   static void printHelp(llvm::raw_ostream &os);
 
+  /// This command line with `option` added, quoted for a shell.
+  std::string spellWith(llvm::StringRef option) const;
+
+  bool onlyReadsSource() const {
+    return command == Command::Rewrite || command == Command::Audit;
+  }
+
   Command command = Command::Rewrite;
   std::vector<std::string> files;
   /// What follows `--`.
@@ -35,6 +50,12 @@ struct Options {
   DeviceCosts gpuCosts;
   std::vector<std::string> kernels;
   bool explains = false;
+  std::string configFile;
+  std::string reportFile;
+
+  bool fixes = false;
+  std::string baselineFile;
+  bool updatesBaseline = false;
 
   std::string output;
   std::string outputFolder;
@@ -54,8 +75,8 @@ struct Options {
   std::optional<double> timeout;
   std::string cudaPath;
 
-  /// This command line with `--force` added, quoted for a shell.
-  std::string forceCommand;
+  /// The whole command line.
+  std::vector<std::string> words;
 };
 
 } // namespace gpurw

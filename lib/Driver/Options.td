@@ -10,7 +10,7 @@ multiclass Value<string name, string values, string help> {
   def : Separate<["--"], name>, Alias<!cast<Joined>(NAME)>;
 }
 
-defm Float : Value<"float", "keep|compute",
+defm Float : Value<"float", "keep|promotions|compute",
                    "Which doubles may become floats (default: compute)">;
 defm Int : Value<"int", "keep|compute",
                  "Which 64-bit integers may become 32-bit (default: compute)">;
@@ -23,6 +23,17 @@ defm TargetGpu : Value<"target-gpu", "<card>",
 defm Kernel : Value<"kernel", "<name>",
                     "Start only from this function; may be repeated">;
 def Explain : Switch<"explain", "Print a remark for every decision">;
+
+defm Config : Value<"config", "<file>",
+                    "Steer by this file (default: the nearest .gpu-rewrite)">;
+defm Report : Value<"report", "<file>",
+                    "Write every decision as .json, .sarif or .html">;
+
+def Fix : Switch<"fix", "audit: mend accidental promotions in place">;
+defm Baseline : Value<"baseline", "<file>",
+                      "audit: accept the promotions that this file records">;
+def UpdateBaseline : Switch<"update-baseline",
+                            "audit: record the promotions afresh">;
 
 def Output : JoinedOrSeparate<["-"], "o">, MetaVarName<"<file>">,
              HelpText<"Write to this file, or with '-' to standard output">;

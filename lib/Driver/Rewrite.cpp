@@ -1,7 +1,8 @@
 //===- Rewrite.cpp - The rewrite command ----------------------------------===//
 
+#include "AuditFindings.h"
 #include "Commands.h"
-#include "gpu-rewrite/Frontend/Kernels.h"
+#include "SourceKernels.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -10,83 +11,71 @@ using namespace llvm;
 
 namespace gpurw {
 
-static std::vector<Function *>
-findKernels(Session &session, const ParseJob &job, Module &module) {
-  if (job.toolkit)
-    return session.chooseKernels(findCudaKernels(module));
-  std::vector<Function *> functions;
-  if (session.options.kernels.empty()) {
-    for (const ArrayKernel &kernel : findArrayKernels(module))
-      functions.push_back(module.getFunction(kernel.item));
-    return functions;
+/// Mends the promotions in templates and macros, which the rewriter itself does
+/// not edit, and notes that in `plan`.
+static std::vector<Edit> fixUneditablePromotions(ParsedFile &parsed,
+                                                 const std::string &file,
+                                                 Plan &plan) {
+  std::vector<DoubleExpression> expressions =
+      findDoubleExpressions(parsed.source.context, parsed.source.sites);
+  std::vector<Patch> patches;
+  std::set<SiteId> mended;
+  for (auto &[accident, fix] : findSafeFixes(parsed, expressions, plan)) {
+    auto isOutOfReach = [&](const Patch &patch) {
+      return patch.file == file &&
+             (accident->isInTemplate || patch.isInMacroBody);
+    };
+    if (!accident->isDeviceOnly || fix.patches.empty() ||
+        !all_of(fix.patches, isOutOfReach))
+      continue;
+    append_range(patches, fix.patches);
+    mended.insert(accident->sites.begin(), accident->sites.end());
   }
-  for (Function &function : module)
-    if (!function.isDeclaration())
-      functions.push_back(&function);
-  return session.chooseKernels(functions);
+  for (Decision decision : std::vector(plan.getDecisions())) {
+    if (decision.aspect != Aspect::Float ||
+        !mended.contains(decision.place.site))
+      continue;
+    decision.outcome = Outcome::Narrowed;
+    decision.rule = Rule::NarrowFloat;
+    decision.ground = Ground::Assumed;
+    decision.reason = "float code fell into it";
+    plan.add(std::move(decision));
+  }
+  return getEdits(patches, file);
 }
 
 /// Plans for the text of `parsed` and returns the edits.
 static Expected<std::vector<Edit>>
 findEdits(Session &session, const ParseJob &job, ParsedFile &parsed) {
-  std::vector<Function *> kernels = findKernels(session, job, *parsed.module);
-  if (kernels.empty())
-    session.warnOfNoKernel(job.file);
-  if (kernels.empty() || !job.policy.rewrite)
-    return std::vector<Edit>{};
-  for (Function *function : findReachedFunctions(kernels)) {
-    if (const clang::Decl *definition =
-            parsed.findDefinition(function->getName())) {
-      parsed.source.reached.insert(definition);
-      if (is_contained(kernels, function))
-        parsed.source.kernels.insert(definition);
-    }
-  }
+  Expected<SourceKernels> kernels = takeKernels(session, job, parsed);
+  if (!kernels)
+    return kernels.takeError();
+  std::vector<Edit> edits;
+  if (kernels->names.empty())
+    return edits;
   SourceRewriter rewriter(parsed.source);
-
-  std::vector<std::string> names = getNames(kernels);
-  std::unique_ptr<Module> module = std::move(parsed.module);
-  if (!job.toolkit) {
-    Expected<std::unique_ptr<Module>> extracted =
-        extractKernels(*module, names, session.installation);
-    if (!extracted)
-      return extracted.takeError();
-    module = std::move(*extracted);
-  }
-  simplifyKernels(*module, names);
-  PlanRequest request{job.policy, session.options.gpuCosts, parsed.facts,
-                      rewriter.getConstraints()};
-  Expected<PlannedModule> planned =
-      session.plan(std::move(module), names, request);
+  kernels->request.text = rewriter.getConstraints();
+  Expected<PlannedModule> planned = session.plan(
+      std::move(kernels->module), kernels->names, kernels->request);
   if (!planned)
     return planned.takeError();
-  session.report(planned->plan, request.costs);
+
   // A variable that only holds floats is not worth a patch on its own.
   Tally tally;
   tally.add(planned->plan);
-  return tally.changesAnything() ? rewriter.rewrite(planned->plan)
-                                 : std::vector<Edit>{};
-}
-
-/// Compiles `text` in place of the file, for every architecture.
-static Error checkRewritten(Session &session, const std::string &file,
-                            const std::string &text) {
-  for (const std::string &arch :
-       ArrayRef(session.options.archs)
-           .take_front(isCudaFile(file) ? SIZE_MAX : 1)) {
-    Expected<ParseJob> job = session.makeJob(file, arch);
-    if (!job)
-      return job.takeError();
-    job->text = text;
-    job->showsWarnings = false;
-    job->policy.rewrite = false;
-    if (errorToBool(parse(*job, session.llvmContext, session.log,
-                          [](ParsedFile &) { return Error::success(); })))
-      return internalError(
-          "the rewritten '" + file +
-          "' does not compile, as shown above, so nothing was written");
+  if (tally.changesAnything())
+    edits = rewriter.rewrite(planned->plan);
+  if (job.policy.floats == Narrowing::Promotions) {
+    std::vector<Edit> all;
+    std::ranges::merge(
+        edits, fixUneditablePromotions(parsed, job.file, planned->plan),
+        std::back_inserter(all), [](const Edit &a, const Edit &b) {
+          return a.span.begin < b.span.begin;
+        });
+    edits = std::move(all);
   }
-  return Error::success();
+  session.report(planned->plan, kernels->request.costs);
+  return edits;
 }
 
 /// The path of `file` from the current folder, or only its name if it is
@@ -113,7 +102,7 @@ static Error rewriteFile(Session &session, const std::string &file,
   std::string source;
   if (Error error = readFile(file).moveInto(source))
     return error;
-  job->text = source;
+  job->texts[file] = source;
   std::vector<Edit> edits;
   if (Error error = parse(
           *job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
@@ -122,7 +111,7 @@ static Error rewriteFile(Session &session, const std::string &file,
     return error;
   std::string text = applyEdits(source, edits);
   if (text != source)
-    if (Error error = checkRewritten(session, file, text))
+    if (Error error = checkEdited(session, file, {{file, text}}))
       return error;
 
   if (options.printsDiff)
@@ -156,7 +145,7 @@ Error rewriteFiles(Session &session) {
         return inputError("cannot create the folder for '" + path +
                           "': " + problem.message());
   }
-  return writeFiles(outputs, session.out);
+  return session.finish(std::move(outputs));
 }
 
 } // namespace gpurw

@@ -139,6 +139,8 @@ Expected<int> runProgram(Session &session) {
       options.runsBuiltProgram ? options.files.front() : buildProgram(session);
   if (!program)
     return program.takeError();
+  if (Error error = session.finish({}))
+    return error;
   session.printSummary();
   session.log.flush();
 

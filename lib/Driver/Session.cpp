@@ -57,11 +57,35 @@ Expected<const CudaToolkit &> Session::getToolkit() {
   return toolkit.emplace(std::move(*found));
 }
 
+Expected<Config *> Session::findConfig(const std::string &file) {
+  std::optional<std::string> path =
+      options.configFile.empty() ? Config::findAbove(file) : options.configFile;
+  if (!path || !options.policy.rewrite)
+    return nullptr;
+  if (configs.contains(*path))
+    return &configs[*path];
+  Expected<std::string> text = readFile(*path);
+  if (!text)
+    return text.takeError();
+  if (Error error = Config::parse(*path, *text).moveInto(configs[*path]))
+    return error;
+  return &configs[*path];
+}
+
+PlanRequest Session::startRequest(const DeviceCosts &costs) const {
+  PlanRequest request;
+  request.policy = options.policy;
+  request.costs = costs;
+  return request;
+}
+
 Expected<ParseJob> Session::makeJob(const std::string &file,
                                     const std::string &arch) {
-  ParseJob job{installation, file, options.flags, options.policy,
-               nullptr,      arch, std::nullopt};
-  job.isOnlyRead = options.command == Command::Rewrite;
+  ParseJob job{installation,   file,    options.flags,
+               options.policy, nullptr, arch};
+  if (Error error = findConfig(file).moveInto(job.config))
+    return error;
+  job.isOnlyRead = options.onlyReadsSource();
   job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
   if (isCudaFile(file)) {
@@ -105,6 +129,7 @@ Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
                                       const PlanRequest &request) {
   PlannedModule planned;
   planned.userFiles = request.facts.userFiles;
+  userFiles.insert(planned.userFiles.begin(), planned.userFiles.end());
   if (Error error = importModule(std::move(module), kernels, mlirContext)
                         .moveInto(planned.module))
     return error;
@@ -118,6 +143,32 @@ void Session::report(const Plan &plan, const DeviceCosts &costs) {
     return;
   printRemarks(plan, options.explains, printer);
   tallies[costs.description].add(plan);
+  if (!options.reportFile.empty())
+    record(plan, costs);
+}
+
+void Session::record(Plan plan, const DeviceCosts &costs) {
+  for (const Decision &decision : plan.getDecisions())
+    if (const std::string &file = decision.position.file;
+        decision.isInUserCode && !recorded.sources.contains(file))
+      recorded.sources[file] = expectedToOptional(readFile(file)).value_or("");
+  recorded.parts.push_back({costs.description, std::move(plan)});
+}
+
+Error Session::finish(std::vector<OutputFile> outputs) {
+  for (const Config &config : make_second_range(configs))
+    for (const ConfigEntry &entry : config.entries)
+      if (!entry.hasMatched && !config.isForOtherFiles(entry, userFiles))
+        printer.print(entry.position, SourceMgr::DK_Warning,
+                      Twine("this entry matches nothing") +
+                          (entry.file.empty() ? "; if it is meant for another "
+                                                "source file, give it a 'file'"
+                                              : ""));
+  recorded.toolVersion = GPURW_VERSION;
+  if (!options.reportFile.empty())
+    outputs.push_back(
+        {options.reportFile, findReportFormat(options.reportFile)(recorded)});
+  return writeFiles(outputs, out);
 }
 
 void Session::warnOfNoKernel(const std::string &file) {
@@ -133,7 +184,9 @@ void Session::warnOfNoKernel(const std::string &file) {
 
 void Session::printSummary() const {
   for (const auto &[device, tally] : tallies)
-    gpurw::printSummary(tally, device, options.forceCommand, log);
+    gpurw::printSummary(
+        tally, device,
+        [&](StringRef option) { return options.spellWith(option); }, log);
 }
 
 } // namespace gpurw

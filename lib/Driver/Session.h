@@ -8,6 +8,7 @@
 #include "gpu-rewrite/Analysis/Planner.h"
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "gpu-rewrite/Plan/Report.h"
+#include "gpu-rewrite/Plan/ReportFile.h"
 
 namespace gpurw {
 
@@ -39,6 +40,8 @@ public:
   /// Fails if a `--kernel` has chosen nothing in any file.
   llvm::Error checkKernelNames() const;
 
+  PlanRequest startRequest(const DeviceCosts &costs) const;
+
   /// Takes `module` to MLIR, and plans unless nothing is to be rewritten.
   /// `kernels` names the functions to start from.
   llvm::Expected<PlannedModule> plan(std::unique_ptr<llvm::Module> module,
@@ -47,6 +50,14 @@ public:
 
   /// Prints the remarks of `plan`, and counts it for the summary.
   void report(const Plan &plan, const DeviceCosts &costs);
+  /// Adds `plan` to what `--report` writes.
+  void record(Plan plan, const DeviceCosts &costs);
+  /// Warns of the config's entries that matched nothing, and writes `outputs`
+  /// together with the report.
+  llvm::Error finish(std::vector<OutputFile> outputs);
+  /// The user's files that have been planned so far.
+  const std::set<std::string> &getUserFiles() const { return userFiles; }
+
   void warnOfNoKernel(const std::string &file);
   void printSummary() const;
 
@@ -59,7 +70,13 @@ public:
   llvm::LLVMContext llvmContext;
 
 private:
+  llvm::Expected<Config *> findConfig(const std::string &file);
+
   mlir::MLIRContext mlirContext;
+  /// By path.
+  std::map<std::string, Config> configs;
+  std::set<std::string> userFiles;
+  Report recorded;
   std::optional<CudaToolkit> toolkit;
   std::set<std::string> foundKernels;
   /// By the description of the device.

@@ -3,7 +3,9 @@
 #include "Stages.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Target/Export.h"
+#include "gpu-rewrite/Target/Guards.h"
 #include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
 
 using namespace llvm;
@@ -68,8 +70,14 @@ Expected<DeviceCode> generateDeviceCode(Session &session,
   // The emulator names the source line of a fault.
   if (!wantsLineInfo(options) && options.device != Device::Emulator)
     StripDebugInfo(*module);
+  for (const Guard &guard : planned.plan.guards)
+    if (!guard.isOnHost)
+      dispatchInKernel(*module, guard);
   if (!arrayKernels.empty())
     addCudaEntries(*module, arrayKernels, target);
+  if (options.policy.rewrite)
+    if (Error error = fuseSinesAndCosines(*module))
+      return error;
   if (Error error = optimizeForPtx(*module, target))
     return error;
   pointLinesAtUserCode(*module, planned.userFiles);
@@ -115,6 +123,23 @@ Expected<std::string> bundle(Session &session, ArrayRef<DeviceCode> ptx) {
         ("--image3=kind=ptx,sm=" + number + ",file=" + *text).str());
   }
   return session.scratch.produce(command, "--create", "fatbin", session.log);
+}
+
+Expected<std::string> compileHostModule(Session &session, Module &host) {
+  const Options &options = session.options;
+  if (!wantsLineInfo(options))
+    StripDebugInfo(host);
+  std::string bitcode;
+  raw_string_ostream os(bitcode);
+  WriteBitcodeToFile(host, os);
+  Expected<std::string> input = session.scratch.add("bc", bitcode);
+  if (!input)
+    return input;
+  std::vector<std::string> command{session.installation.clang, "-O3",
+                                   "-Qunused-arguments"};
+  append_range(command, options.flags);
+  append_values(command, "-c", "-x", "ir", *input);
+  return session.scratch.produce(command, "-o", "o", session.log);
 }
 
 } // namespace gpurw

@@ -35,6 +35,9 @@ llvm::Expected<std::string> assemble(Session &session, const DeviceCode &ptx);
 llvm::Expected<std::string> bundle(Session &session,
                                    llvm::ArrayRef<DeviceCode> ptx);
 
+llvm::Expected<std::string> compileHostModule(Session &session,
+                                              llvm::Module &host);
+
 /// What one input file became: an object, or for an earlier `--emit`, its code.
 struct CompiledFile {
   std::vector<DeviceCode> code;

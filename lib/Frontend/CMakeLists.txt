@@ -2,12 +2,14 @@ gpurw_add_library(gpurwFrontend
   SOURCES
     DeviceSupport.cpp
     Extract.cpp
+    Flags.cpp
     HostBuiltins.cpp
     Import.cpp
     Kernels.cpp
     Parse.cpp
     Simplify.cpp
     SiteMarks.cpp
+    SplitMath.cpp
     Toolchain.cpp
   HEADERS IR
   LINKS gpurwSource MLIR)

@@ -38,8 +38,7 @@ SourcePosition findUserPosition(const Function &kernel,
 static std::string explainMissing(const GlobalValue &global) {
   StringRef name = global.getName();
   if (!global.isDeclaration() || name.starts_with("llvm.") ||
-      name == kernelFaultFunction || findMathFunction(name) ||
-      !getLibdeviceNameOfOther(name).empty())
+      name == kernelFaultFunction || findMathFunction(name))
     return "";
   if (name == catchMarker)
     return "a kernel catches an exception, which devices cannot do; test the "

@@ -52,7 +52,9 @@ void replaceHostBuiltins(Function &function) {
       continue;
     StringRef name =
         Intrinsic::getBaseName(builtin->getIntrinsicID()).split('.').second;
-    if (getLibdeviceNameOfOther(name).empty())
+    const MathFunction *known = findMathFunction(name);
+    if (!known || name == "powi" ||
+        (known->result == 'f' && known->parameters.ltrim('f').empty()))
       continue;
     Type *type = builtin->getArgOperand(0)->getType();
     if (type->isFloatTy() || type->isDoubleTy()) {

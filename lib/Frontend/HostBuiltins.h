@@ -9,9 +9,9 @@ class Function;
 
 namespace gpurw {
 
-/// Clang emits some math functions as intrinsics that NVPTX cannot lower and
-/// the math table does not know, such as `llvm.modf`. This makes them calls of
-/// their C names, which libm and libdevice both have.
+/// Clang emits some math functions with several results, or with integers, as
+/// intrinsics that NVPTX cannot lower, such as `llvm.modf`. This makes them
+/// calls of their C names, which libm and libdevice both have.
 void replaceHostBuiltins(llvm::Function &function);
 
 } // namespace gpurw

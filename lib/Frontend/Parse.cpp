@@ -1,9 +1,12 @@
 //===- Parse.cpp - From a source file to LLVM IR --------------------------===//
 
 #include "gpu-rewrite/Frontend/Parse.h"
+#include "Flags.h"
 #include "SiteMarks.h"
+#include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Source/DroppedText.h"
+#include "gpu-rewrite/Source/Promotions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclGroup.h"
 #include "clang/CodeGen/ModuleBuilder.h"
@@ -12,63 +15,12 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
-#include "clang/Options/Options.h"
-#include "llvm/Option/ArgList.h"
+
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
 
 namespace gpurw {
-
-/// Thrust and CUB put this list into the names of their kernels, so it must be
-/// the same on the host and for each architecture.
-static std::string defineArchList(llvm::ArrayRef<std::string> archs) {
-  std::set<unsigned> numbers;
-  for (StringRef arch : archs)
-    if (unsigned number = 0;
-        arch.consume_front("sm_") && !arch.consumeInteger(10, number))
-      numbers.insert(10 * number);
-  return "-D__CUDA_ARCH_LIST__=" +
-         llvm::join(llvm::map_range(
-                        numbers,
-                        [](unsigned number) { return std::to_string(number); }),
-                    ",");
-}
-
-std::vector<std::string> ParseJob::getSourceFlags() const {
-  std::vector<std::string> all{"-O3", "-Qunused-arguments",
-                               "-ffp-contract=fast-honor-pragmas", "-isystem",
-                               installation.getResource("include")};
-  if (toolkit) {
-    // With -nocudalib, Clang forgets the toolkit's version, and `exp` stays a
-    // call of `__nv_exp` for the passes to find.
-    std::string version =
-        toolkit->major > 12 ? "12.9" : "12." + std::to_string(toolkit->minor);
-    llvm::append_values(
-        all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
-        "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
-        "-Xclang", "-target-sdk-version=" + version,
-        "-Wno-unknown-cuda-version", "-isystem",
-        toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
-        "-idirafter", installation.getResource("include/fallback"), "-include",
-        "gpu-rewrite/nvcc_compat.h");
-    if (allArchs.size() > 1)
-      llvm::append_values(all, "-Xclang", "-U__CUDA_ARCH_LIST__", "-Xclang",
-                          defineArchList(allArchs));
-    if (isOnlyRead)
-      all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
-    if (policy.flushesSubnormalsOnGpu())
-      all.emplace_back("-fgpu-flush-denormals-to-zero");
-  } else {
-    all.emplace_back("-D__GPU_REWRITE__");
-  }
-  llvm::append_range(all, flags);
-  if (!showsWarnings)
-    all.emplace_back("-w");
-  if (toolkit)
-    llvm::append_values(all, "-x", "cuda");
-  return all;
-}
 
 namespace {
 
@@ -78,11 +30,11 @@ class DelayedCodeGen : public ASTConsumer {
 public:
   using Finish = llvm::function_ref<void(ASTContext &, CodeGenerator &,
                                          const SiteTable &)>;
+  using Prepare = llvm::function_ref<void(ASTContext &, SiteTable &)>;
 
-  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator, bool numbersSites,
+  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator, Prepare prepare,
                  Finish finish)
-      : generator(std::move(generator)), numbersSites(numbersSites),
-        finish(finish) {}
+      : generator(std::move(generator)), prepare(prepare), finish(finish) {}
 
   void Initialize(ASTContext &context) override {
     generator->Initialize(context);
@@ -114,8 +66,9 @@ public:
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     SiteTable sites;
-    if (numbersSites)
-      sites.number(context);
+    prepare(context, sites);
+    if (context.getDiagnostics().hasErrorOccurred())
+      return;
     sites.withSyntheticLocations(context, [&] {
       for (const std::function<void()> &event : events)
         event();
@@ -133,7 +86,7 @@ private:
   }
 
   std::unique_ptr<CodeGenerator> generator;
-  bool numbersSites;
+  Prepare prepare;
   Finish finish;
   std::vector<std::function<void()>> events;
 };
@@ -141,8 +94,8 @@ private:
 class ParseAction : public ASTFrontendAction {
 public:
   ParseAction(llvm::LLVMContext &context, DroppedText *dropped,
-              DelayedCodeGen::Finish finish)
-      : context(context), dropped(dropped), finish(finish) {}
+              DelayedCodeGen::Prepare prepare, DelayedCodeGen::Finish finish)
+      : context(context), dropped(dropped), prepare(prepare), finish(finish) {}
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
@@ -150,46 +103,17 @@ protected:
     if (dropped)
       dropped->listenTo(compiler.getPreprocessor());
     return std::make_unique<DelayedCodeGen>(
-        CreateLLVMCodeGen(compiler, file, context),
-        /*numbersSites=*/dropped != nullptr, finish);
+        CreateLLVMCodeGen(compiler, file, context), prepare, finish);
   }
 
 private:
   llvm::LLVMContext &context;
   DroppedText *dropped;
+  DelayedCodeGen::Prepare prepare;
   DelayedCodeGen::Finish finish;
 };
 
 } // namespace
-
-/// Clang would take a source file among the flags for the one to compile, and
-/// one of our own flags for a missing value.
-static llvm::Error checkFlags(ArrayRef<std::string> flags) {
-  std::vector<const char *> words;
-  for (const std::string &flag : flags) {
-    // Clang would take these for a library and for an option with a value.
-    if (flag == "-lineinfo" || flag == "-G")
-      return inputError(
-          "'" + flag +
-          "' is nvcc's; flags are in Clang's spelling, where it is -g");
-    words.push_back(flag.c_str());
-  }
-  unsigned missingIndex = 0;
-  unsigned missingCount = 0;
-  llvm::opt::InputArgList arguments = getDriverOptTable().ParseArgs(
-      words, missingIndex, missingCount,
-      llvm::opt::Visibility(options::ClangOption));
-  if (missingCount > 0)
-    return inputError("'" + flags[missingIndex] + "' needs a value");
-  for (const llvm::opt::Arg *given : arguments.filtered(options::OPT_INPUT))
-    if (StringRef input = given->getValue(); !input.ends_with(".o") &&
-                                             !input.ends_with(".a") &&
-                                             !input.contains(".so"))
-      return inputError("'" + input +
-                        "' follows '--' but is no compiler flag; name source "
-                        "files before '--'");
-  return llvm::Error::success();
-}
 
 static std::shared_ptr<CompilerInvocation>
 createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
@@ -223,9 +147,9 @@ createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
   generation.OptimizationLevel =
       std::max<unsigned>(generation.OptimizationLevel, 2);
   generation.setInlining(CodeGenOptions::NormalInlining);
-  if (job.text)
+  for (const auto &[path, text] : job.texts)
     invocation->getPreprocessorOpts().addRemappedFile(
-        file, llvm::MemoryBuffer::getMemBufferCopy(*job.text, file).release());
+        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
   return invocation;
 }
 
@@ -238,6 +162,28 @@ static std::set<std::string> findUserFiles(const SourceManager &sources) {
       files.insert(entry.getFile().getName().str());
   }
   return files;
+}
+
+/// Turns the user's names for kernels into symbols, and finds the names of the
+/// kernels' parameters.
+static void nameKernels(ParsedFile &parsed) {
+  auto translate = [&](KernelFilter &kernels) {
+    // The names stay, so that a filter without a match admits nothing.
+    for (const std::string &name : KernelFilter(kernels))
+      for (const llvm::Function &function : *parsed.module)
+        if (!function.isDeclaration() && isNamed(function, name))
+          kernels.insert(function.getName().str());
+  };
+  for (Directive &directive : parsed.facts.directives)
+    translate(directive.kernels);
+  for (RangePromise &range : llvm::make_second_range(parsed.facts.ranges))
+    translate(range.kernels);
+  for (llvm::Function *kernel : findCudaKernels(*parsed.module))
+    if (auto *definition = cast_if_present<FunctionDecl>(
+            parsed.findDefinition(kernel->getName())))
+      for (const ParmVarDecl *parameter : definition->parameters())
+        parsed.facts.parameterNames[kernel->getName().str()].push_back(
+            parameter->getNameAsString());
 }
 
 llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
@@ -263,6 +209,21 @@ llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
       new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(llvm::nulls());
 
+  SourceFacts facts;
+  auto prepare = [&](ASTContext &ast, SiteTable &sites) {
+    facts.userFiles = findUserFiles(ast.getSourceManager());
+    facts.hasFastMath = job.toolkit && asksForIntrinsics(job.flags);
+    if (!job.policy.rewrite)
+      return;
+    sites.number(ast);
+    resolveSteering(ast, dropped.getComments(), job.config, sites, facts);
+    if (job.policy.floats == Narrowing::Promotions)
+      for (const DoubleExpression &expression :
+           findDoubleExpressions(ast, sites))
+        if (expression.isAccident)
+          facts.promoted.insert(expression.sites.begin(),
+                                expression.sites.end());
+  };
   std::optional<llvm::Error> result;
   auto finish = [&](ASTContext &ast, CodeGenerator &generator,
                     const SiteTable &sites) {
@@ -271,15 +232,16 @@ llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
           generator.GetDeclForMangledName(name));
       return function ? function->getDefinition() : nullptr;
     };
-    ParsedFile parsed{
-        generator.ReleaseModule(),
-        {findUserFiles(ast.getSourceManager()), dropped.getKeptLines(ast)},
-        {ast, sites, dropped.getSkippedRanges(), {}, {}},
-        findDefinition};
+    ParsedFile parsed{generator.ReleaseModule(),
+                      std::move(facts),
+                      {ast, sites, dropped.getSkippedRanges(), {}, {}},
+                      findDefinition};
     markSites(*parsed.module, sites, findDefinition);
+    nameKernels(parsed);
     result.emplace(use(parsed));
   };
-  ParseAction action(context, job.policy.rewrite ? &dropped : nullptr, finish);
+  ParseAction action(context, job.policy.rewrite ? &dropped : nullptr, prepare,
+                     finish);
   compiler.ExecuteAction(action);
   if (!result)
     return inputError("'" + job.file +

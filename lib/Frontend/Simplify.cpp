@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SiteMarks.h"
+#include "SplitMath.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -117,6 +118,7 @@ void simplifyKernels(Module &module, ArrayRef<std::string> names) {
   auto kernels = map_to_vector(
       names, [&](StringRef name) { return module.getFunction(name); });
   recognizeShuffles(module);
+  splitMathCalls(module);
   SetVector<Function *> reached = findReachedFunctions(kernels);
   DenseMap<Function *, unsigned> inlinable;
   for (Function *function : reached) {

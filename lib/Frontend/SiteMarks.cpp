@@ -12,8 +12,9 @@ using namespace llvm;
 
 namespace gpurw {
 
-/// Passes a returned double through. The inliner would fold a bitcast away.
-static constexpr StringLiteral resultTag = "gpurw.result";
+/// A call of this and a type passes a value through, until it becomes a mark.
+/// The inliner would fold a bitcast away.
+static constexpr StringLiteral valueTag = "gpurw.value.";
 
 static DILocation *locate(DILocalScope *scope, SiteId site,
                           const SiteTable &sites) {
@@ -25,20 +26,78 @@ static DILocation *locate(DILocalScope *scope, SiteId site,
                               DIFile::get(context, position.file, "."), site));
 }
 
-static SiteId getTaggedVariable(const Instruction &instruction) {
+static SiteId getTaggedVariable(const Instruction &instruction,
+                                StringRef prefix = siteAnnotationPrefix) {
   auto *tag = dyn_cast<IntrinsicInst>(&instruction);
   StringRef text;
   SiteId site = noSite;
   if (tag && tag->getIntrinsicID() == Intrinsic::var_annotation &&
       getConstantStringInfo(tag->getArgOperand(1), text) &&
-      text.consume_front(siteAnnotationPrefix))
+      text.consume_front(prefix))
     text.consumeInteger(10, site);
   return site;
 }
 
-static bool isResultTag(const Instruction &instruction) {
+static bool isValueTag(const Instruction &instruction) {
   auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == resultTag;
+  return call && call->getCalledOperand()->getName().starts_with(valueTag);
+}
+
+static CallInst *createTag(Value *value, BasicBlock::iterator before,
+                           DILocation *site) {
+  std::string name = valueTag.str();
+  raw_string_ostream(name) << *value->getType();
+  auto *tag = CallInst::Create(before->getModule()->getOrInsertFunction(
+                                   name, value->getType(), value->getType()),
+                               value, "", before);
+  tag->setDebugLoc(site);
+  return tag;
+}
+
+/// The loads and stores of the numbers that `pointer` leads to.
+static void findAccesses(Value *pointer, bool mayHoldPointer,
+                         SmallVectorImpl<Instruction *> &accesses) {
+  for (User *user : pointer->users()) {
+    bool isAccess = getLoadStorePointerOperand(user) == pointer;
+    Type *type = isAccess ? getLoadStoreType(user) : user->getType();
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
+      findAccesses(user, /*mayHoldPointer=*/isa<AddrSpaceCastInst>(user) &&
+                             mayHoldPointer,
+                   accesses);
+    else if (isAccess && (type->isIntegerTy() || type->isFloatingPointTy()))
+      accesses.push_back(cast<Instruction>(user));
+    else if (isa<LoadInst>(user) && type->isPointerTy() && mayHoldPointer)
+      findAccesses(user, /*mayHoldPointer=*/false, accesses);
+  }
+}
+
+/// Sends the values that a range is promised for through the range's site.
+static void tagRange(Instruction &annotation, SiteId site,
+                     const SiteTable &sites) {
+  SmallVector<Instruction *> accesses;
+  findAccesses(annotation.getOperand(0)->stripPointerCasts(),
+               /*mayHoldPointer=*/true, accesses);
+  const LineRange &lines = sites.getRangeLines(site);
+  erase_if(accesses, [&](Instruction *access) {
+    unsigned line = access->getDebugLoc() ? access->getDebugLoc().getLine() : 0;
+    return !lines.file.empty() && (line < lines.first || line > lines.last);
+  });
+  // On `x = wrap(x)`, the promise is about the new value.
+  bool isAboutWrites =
+      !lines.file.empty() && any_of(accesses, IsaPred<StoreInst>);
+  DILocation *at =
+      locate(annotation.getFunction()->getSubprogram(), site, sites);
+  for (Instruction *access : accesses) {
+    if (isAboutWrites && isa<StoreInst>(access)) {
+      access->setOperand(
+          0, createTag(access->getOperand(0), access->getIterator(), at));
+    } else if (!isAboutWrites && isa<LoadInst>(access)) {
+      CallInst *tag = createTag(access, std::next(access->getIterator()), at);
+      access->replaceUsesWithIf(tag,
+                                [&](Use &use) { return use.getUser() != tag; });
+    }
+  }
+  annotation.eraseFromParent();
 }
 
 void markSites(Module &module, const SiteTable &sites,
@@ -58,16 +117,17 @@ void markSites(Module &module, const SiteTable &sites,
                at->getLine() != 0)
         instruction.setDebugLoc(locate(at->getScope(), at->getLine(), sites));
 
-      if (result != noSite && isa<ReturnInst>(instruction)) {
-        IRBuilder<> builder(&instruction);
-        builder.SetCurrentDebugLocation(locate(scope, result, sites));
-        Type *type = function.getReturnType();
-        instruction.setOperand(
-            0, builder.CreateCall(
-                   module.getOrInsertFunction(resultTag, type, type),
-                   instruction.getOperand(0)));
-      }
+      if (result != noSite && isa<ReturnInst>(instruction))
+        instruction.setOperand(0, createTag(instruction.getOperand(0),
+                                            instruction.getIterator(),
+                                            locate(scope, result, sites)));
     }
+    SmallVector<std::pair<Instruction *, SiteId>> ranges;
+    for (Instruction &instruction : instructions(function))
+      if (SiteId range = getTaggedVariable(instruction, rangeAnnotationPrefix))
+        ranges.emplace_back(&instruction, range);
+    for (auto [annotation, range] : ranges)
+      tagRange(*annotation, range, sites);
   }
 }
 
@@ -85,7 +145,7 @@ void turnTagsIntoMarks(Function &function) {
     if (getTaggedVariable(instruction) != noSite)
       siteOfVariable[instruction.getOperand(0)->stripPointerCasts()] =
           instruction.getDebugLoc();
-    else if (isResultTag(instruction))
+    else if (isValueTag(instruction))
       instruction.replaceAllUsesWith(createMark(instruction.getOperand(0),
                                                 instruction.getIterator(),
                                                 instruction.getDebugLoc()));
@@ -118,15 +178,16 @@ void removeSiteMarks(Module &module) {
   for (Function &function : module) {
     for (Instruction &instruction :
          make_early_inc_range(instructions(function))) {
-      if (isResultTag(instruction))
+      if (isValueTag(instruction))
         instruction.replaceAllUsesWith(instruction.getOperand(0));
       else if (getTaggedVariable(instruction) == noSite)
         continue;
       instruction.eraseFromParent();
     }
   }
-  if (Function *tag = module.getFunction(resultTag))
-    tag->eraseFromParent();
+  for (Function &function : make_early_inc_range(module))
+    if (function.getName().starts_with(valueTag))
+      function.eraseFromParent();
   for (GlobalVariable &text : make_early_inc_range(module.globals())) {
     text.removeDeadConstantUsers();
     if (text.getSection() == "llvm.metadata" && text.hasPrivateLinkage() &&

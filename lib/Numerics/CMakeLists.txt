@@ -1,2 +1,7 @@
 gpurw_add_library(gpurwNumerics
-  SOURCES Costs.cpp Interval.cpp MathTable.cpp MinCut.cpp)
+  SOURCES
+    Costs.cpp
+    Interval.cpp
+    MathBounds.cpp
+    MathTable.cpp
+    MinCut.cpp)

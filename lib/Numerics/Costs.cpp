@@ -14,6 +14,8 @@ struct Throughput {
   unsigned floats;
   unsigned doubles;
   unsigned conversions;
+  /// The float rate over the memory bandwidth, of a typical card.
+  unsigned instructionsPerByte;
 };
 
 struct Card {
@@ -23,12 +25,13 @@ struct Card {
 
 } // namespace
 
-// Every architecture that is not listed has FP64 at 1/64 of its float rate.
-static constexpr Throughput throughputs[] = {{70, 64, 32, 16},
-                                             {75, 64, 2, 2},
-                                             {80, 64, 32, 16},
-                                             {90, 128, 64, 16},
-                                             {100, 128, 64, 16}};
+// The rates are from the table of native arithmetic instructions in NVIDIA's
+// CUDA C++ Best Practices Guide. Every architecture that is not listed has FP64
+// and its conversions at 1/64 of its float rate.
+static constexpr Throughput throughputs[] = {
+    {70, 64, 32, 16, 9},   {75, 64, 2, 2, 12},  {80, 64, 32, 16, 6},
+    {86, 128, 2, 2, 19},   {89, 128, 2, 2, 41}, {90, 128, 64, 16, 10},
+    {100, 128, 64, 16, 5}, {120, 128, 2, 2, 29}};
 
 static constexpr Card cards[] = {
     {"v100", 70},    {"t4", 75},   {"a100", 80},  {"a10", 86},
@@ -63,6 +66,7 @@ std::optional<DeviceCosts> findGpuCosts(StringRef name) {
     costs.doubleOperation = row.floats / row.doubles;
     costs.doubleMathInstruction = costs.doubleOperation;
     costs.conversion = row.floats / row.conversions;
+    costs.instructionsPerByte = row.instructionsPerByte;
   }
   costs.description =
       (name + ", with 1/" + Twine(costs.doubleOperation) + "-rate FP64").str();

@@ -1,1 +1,14 @@
-gpurw_add_library(gpurwPlan SOURCES Error.cpp Plan.cpp Report.cpp)
+gpurw_add_library(gpurwPlan
+  SOURCES
+    Baseline.cpp
+    Config.cpp
+    Error.cpp
+    Findings.cpp
+    Guard.cpp
+    Paths.cpp
+    Plan.cpp
+    Report.cpp
+    ReportHtml.cpp
+    ReportJson.cpp
+    ReportSarif.cpp
+    Rules.cpp)

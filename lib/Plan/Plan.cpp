@@ -1,53 +1,16 @@
 //===- Plan.cpp - The decisions that both appliers carry out --------------===//
 
 #include "gpu-rewrite/Plan/Plan.h"
-#include "llvm/Support/ErrorHandling.h"
 
 namespace gpurw {
 
-llvm::StringRef getRuleName(Rule rule) {
-  switch (rule) {
-  case Rule::NarrowFloat:
-    return "narrow-float";
-  case Rule::NarrowInteger:
-    return "narrow-integer";
-  case Rule::FastMath:
-    return "fast-math";
-  case Rule::SmallPower:
-    return "small-power";
-  case Rule::BitPattern:
-    return "bit-pattern";
-  case Rule::KeepComment:
-    return "keep-comment";
-  case Rule::RunningTotal:
-    return "running-total";
-  case Rule::Convergence:
-    return "convergence";
-  case Rule::Magnitude:
-    return "magnitude";
-  case Rule::Cancellation:
-    return "cancellation";
-  case Rule::ExactInteger:
-    return "exact-integer";
-  case Rule::OpaqueUse:
-    return "opaque-use";
-  case Rule::Unprofitable:
-    return "unprofitable";
-  case Rule::IntegerRange:
-    return "integer-range";
-  case Rule::IntrinsicDomain:
-    return "intrinsic-domain";
-  case Rule::Tie:
-    return "tie";
-  case Rule::Uneditable:
-    return "uneditable";
-  }
-  llvm_unreachable("unknown rule");
-}
-
 void Plan::add(Decision decision) {
-  index[{decision.aspect, decision.place}] = decisions.size();
-  decisions.push_back(std::move(decision));
+  auto [entry, isNew] =
+      index.try_emplace({decision.aspect, decision.place}, decisions.size());
+  if (isNew)
+    decisions.push_back(std::move(decision));
+  else
+    decisions[entry->second] = std::move(decision);
 }
 
 const Decision *Plan::find(Place place, Aspect aspect) const {

@@ -1,7 +1,11 @@
 //===- Report.cpp - A plan, told to the user ------------------------------===//
 
 #include "gpu-rewrite/Plan/Report.h"
+#include "gpu-rewrite/Plan/Findings.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -39,32 +43,46 @@ void DiagnosticPrinter::print(const SourcePosition &position,
       .print(nullptr, os);
 }
 
-static bool yieldsToForce(Rule rule) {
-  return rule != Rule::BitPattern && rule != Rule::KeepComment;
+void DiagnosticPrinter::note(const SourcePosition &position,
+                             const Twine &message) {
+  os << position.file << ":" << position.line << ":" << position.column
+     << ": note: " << message << "\n";
 }
 
-/// What stays as it was inside a library is no concern of the user's.
-static bool isNews(const Decision &decision) {
-  return decision.isOperation &&
-         (decision.isInUserCode || decision.isNarrowed());
+void DiagnosticPrinter::noteCallPath(const Decision &decision) {
+  if (!decision.callPath.empty())
+    for (const CallStep &step :
+         reverse(ArrayRef(decision.callPath).drop_back()))
+      note(step.position, "called from '" + step.function + "'");
+}
+
+static bool yieldsToForce(Rule rule) {
+  return !is_contained({Rule::BitPattern, Rule::KeepComment, Rule::Deliberate},
+                       rule);
 }
 
 void Tally::add(const Plan &plan) {
+  for (const Advice &advice : plan.advice)
+    if (advice.rule == Rule::MemoryBound)
+      memoryBound.insert(getDisplayName(advice.kernel));
   std::set<std::tuple<Place, Aspect, Outcome>> counted;
   for (const Decision &decision : plan.getDecisions()) {
     Place place = decision.place;
     if (place.site != noSite)
       place.copy = 0;
-    if (!isNews(decision) ||
+    if (!decision.isOperation || !isNews(decision) ||
+        decision.rule == Rule::Policy ||
         !counted.emplace(place, decision.aspect, decision.outcome).second)
       continue;
     if (decision.aspect == Aspect::Math) {
       cheaperMath += decision.isNarrowed();
     } else if (decision.aspect == Aspect::Integer) {
       ++(decision.isNarrowed() ? integersNarrowed : integersKept);
+      integersGuarded += decision.rule == Rule::GuardedInteger;
     } else if (decision.outcome == Outcome::Kept) {
       ++floatsKept;
       floatsUnprofitable += decision.rule == Rule::Unprofitable;
+      floatsDeliberate += decision.rule == Rule::Deliberate;
       floatsForceable += yieldsToForce(decision.rule);
     } else {
       ++(decision.isNarrowed() ? floatsNarrowed : floatsRefused);
@@ -72,41 +90,88 @@ void Tally::add(const Plan &plan) {
   }
 }
 
-/// What the cost model or the user chose needs no remark at every line.
-static bool deservesRemark(const Decision &decision) {
-  return decision.aspect == Aspect::Float && !decision.isNarrowed() &&
-         decision.rule != Rule::Unprofitable &&
-         decision.rule != Rule::KeepComment;
-}
+namespace {
 
-static StringRef describeOutcome(const Decision &decision) {
-  if (decision.aspect == Aspect::Math)
-    return decision.isNarrowed() ? "made cheaper" : "kept the library function";
-  if (decision.outcome == Outcome::Refused)
-    return "not edited";
-  if (decision.aspect == Aspect::Integer)
-    return decision.isNarrowed() ? "narrowed to 32 bits" : "kept in 64 bits";
-  return decision.isNarrowed() ? "narrowed to float" : "kept in double";
+/// Prints each line once for each rule.
+class Remarks {
+public:
+  Remarks(DiagnosticPrinter &printer, bool byColumn)
+      : printer(printer), byColumn(byColumn) {}
+
+  bool print(const SourcePosition &position, Rule rule,
+             const std::string &text) {
+    bool isNew = printed
+                     .emplace(position.file, position.line,
+                              byColumn ? position.column : 0, rule)
+                     .second;
+    if (isNew)
+      printer.print(position, SourceMgr::DK_Remark,
+                    text + " [" + getRuleName(rule) + "]");
+    return isNew;
+  }
+  bool print(const Decision &decision) {
+    return print(decision.position, decision.rule, describe(decision));
+  }
+
+private:
+  DiagnosticPrinter &printer;
+  bool byColumn;
+  std::set<std::tuple<std::string, unsigned, unsigned, Rule>> printed;
+};
+
+} // namespace
+
+static void printHazard(Hazard hazard, Remarks &remarks,
+                        DiagnosticPrinter &printer) {
+  llvm::sort(hazard.kept, [](const Decision *a, const Decision *b) {
+    return std::tie(a->position, a) < std::tie(b->position, b);
+  });
+  const Decision *last = nullptr;
+  for (const Decision *decision : hazard.kept)
+    if (remarks.print(*decision))
+      last = decision;
+  if (!last)
+    return;
+  printer.noteCallPath(*last);
+  size_t count = hazard.countOperations();
+  printer.note(hazard.origin,
+               "this keeps " + Twine(count) +
+                   (count == 1 ? " operation" : " operations") +
+                   ", by estimate " + Twine(std::lround(100 * hazard.gain)) +
+                   "% of the arithmetic of '" + getDisplayName(hazard.kernel) +
+                   "'" +
+                   (hazard.rule == Rule::BitPattern
+                        ? ""
+                        : "; '// gpu-rewrite: narrow' here overrules it"));
 }
 
 void printRemarks(const Plan &plan, bool everything,
                   DiagnosticPrinter &printer) {
-  std::map<std::pair<SourcePosition, Rule>, const Decision *> remarks;
-  for (const Decision &decision : plan.getDecisions()) {
-    if (!isNews(decision) || !(everything || deservesRemark(decision)))
-      continue;
-    SourcePosition key = decision.position;
-    if (!everything)
-      key.column = 0;
-    remarks.try_emplace({key, decision.rule}, &decision);
-  }
-  for (const auto &[key, decision] : remarks)
-    printer.print(decision->position, SourceMgr::DK_Remark,
-                  describeOutcome(*decision) + ": " + decision->reason + " [" +
-                      getRuleName(decision->rule) + "]");
+  Remarks remarks(printer, /*byColumn=*/everything);
+  if (!everything)
+    for (const Hazard &hazard : rankHazards(plan))
+      printHazard(hazard, remarks, printer);
+  // What the cost model or the user chose needs no remark at every line.
+  for (const Decision *decision : listSites(plan))
+    if (decision->isOperation &&
+        (everything || (decision->aspect == Aspect::Float &&
+                        (decision->outcome == Outcome::Refused ||
+                         decision->rule == Rule::IntrinsicDomain))))
+      remarks.print(*decision);
+  for (const Advice &advice : plan.advice)
+    if (everything || advice.rule != Rule::MemoryBound)
+      remarks.print(advice.position, advice.rule, advice.text);
+  if (everything)
+    for (const Guard &guard : plan.guards)
+      printer.print({}, SourceMgr::DK_Note,
+                    "'" + getDisplayName(guard.kernel) +
+                        "' runs in 32 bits if " +
+                        (guard.isOnHost ? "its launch" : "it") + " finds " +
+                        guard.description);
 }
 
-void printSummary(const Tally &tally, StringRef device, StringRef forceCommand,
+void printSummary(const Tally &tally, StringRef device,
+                  function_ref<std::string(StringRef)> spellCommand,
                   raw_ostream &os) {
   unsigned floats =
       tally.floatsNarrowed + tally.floatsKept + tally.floatsRefused;
@@ -116,8 +181,11 @@ void printSummary(const Tally &tally, StringRef device, StringRef forceCommand,
   if (floats > 0) {
     os << "  double operations: " << tally.floatsNarrowed << " of " << floats
        << " narrowed to float";
-    if (unsigned byRule = tally.floatsKept - tally.floatsUnprofitable)
+    if (unsigned byRule = tally.floatsKept - tally.floatsUnprofitable -
+                          tally.floatsDeliberate)
       os << ", " << byRule << " kept by a rule";
+    if (tally.floatsDeliberate > 0)
+      os << ", " << tally.floatsDeliberate << " deliberate";
     if (tally.floatsUnprofitable > 0)
       os << ", " << tally.floatsUnprofitable
          << " kept because conversions would cost more than they save";
@@ -128,17 +196,28 @@ void printSummary(const Tally &tally, StringRef device, StringRef forceCommand,
   }
   if (integers > 0)
     os << "  64-bit integer operations: " << tally.integersNarrowed << " of "
-       << integers << " narrowed to 32 bits\n";
+       << integers << " narrowed to 32 bits"
+       << (tally.integersGuarded == 0
+               ? ""
+               : ", " + std::to_string(tally.integersGuarded) +
+                     " of them under a guard")
+       << "\n";
   if (tally.cheaperMath > 0)
     os << "  math calls and divisions made cheaper: " << tally.cheaperMath
        << "\n";
   if (floats + integers + tally.cheaperMath == 0)
     os << "  the kernels have no 64-bit arithmetic that this policy covers\n";
+  if (!tally.memoryBound.empty())
+    os << "  waits for memory anyway, by estimate: "
+       << join(tally.memoryBound, ", ") << "\n";
   if (tally.floatsNarrowed > 0)
     os << "  results now have about 7 digits: compare them on your data with "
           "a build under --no-rewrite\n";
   else if (tally.floatsForceable > 0)
-    os << "  to narrow the doubles anyway: " << forceCommand << "\n";
+    os << "  to narrow the doubles anyway: " << spellCommand("--force") << "\n";
+  else if (tally.floatsDeliberate > 0)
+    os << "  to narrow deliberate doubles too: "
+       << spellCommand("--float=compute") << "\n";
 }
 
 } // namespace gpurw

@@ -50,6 +50,7 @@ private:
   QualType rewriteUpdate(const clang::CompoundAssignOperator *op);
   QualType rewriteArithmetic(const clang::BinaryOperator *op);
   void rewriteAsFastDivision(const clang::BinaryOperator *op);
+  QualType rewriteAsReciprocalRoot(const clang::BinaryOperator *op);
 
   // Calls.cpp
   QualType rewriteCall(const clang::CallExpr *call);
@@ -92,6 +93,8 @@ private:
   llvm::DenseSet<const Expr *> wrapped;
   /// Calls of `pow` that became products without parentheses.
   llvm::DenseSet<const Expr *> bareProducts;
+  /// Calls of `sqrt` that are to become `rsqrtf`.
+  llvm::DenseSet<const Expr *> reciprocalRoots;
 };
 
 } // namespace gpurw

@@ -10,9 +10,14 @@ gpurw_add_library(gpurwSource
     MainFile.cpp
     NewTypes.cpp
     Operators.cpp
+    PromotionFixes.cpp
+    Promotions.cpp
     Rewriter.cpp
     SharedFunctions.cpp
     Sites.cpp
     Statements.cpp
+    Steering.cpp
+    SteeringComments.cpp
+    TextUses.cpp
   HEADERS Clang
   LINKS gpurwNumerics gpurwPlan clang-cpp)

@@ -15,8 +15,8 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
       loose.insert(getWritten(argument));
   QualType narrow = types.get(call);
   const MathFunction *math = getMathFunction(call);
-  if (math && (!narrow.isNull() ||
-               (types.getCheaperMath(call) && !isDouble(call->getType()))))
+  if (math && (!narrow.isNull() || reciprocalRoots.contains(call) ||
+               (types.getCheaperMath(call) && !isDouble(getMathType(call)))))
     return rewriteMathCall(call, *math);
   if (!narrow.isNull() && isDoubleShuffle(call)) {
     for (auto [index, argument] : llvm::enumerate(call->arguments()))
@@ -67,19 +67,31 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
       rewriteAsProduct(call, cheaper->exponent))
     return type;
 
+  if (function.family == MathFamily::Classify) {
+    makeExactly(call->getArg(0), type);
+    return call->getType();
+  }
+  std::string name = function.getName(/*isFloat=*/true);
+  if (cheaper && cheaper->rule == Rule::FastMath)
+    name = function.getIntrinsic()->spelling;
+  else if (function.result == 'l' &&
+           call->getType()->isSpecificBuiltinType(BuiltinType::Long))
+    name.erase(0, 1);
+  else if (reciprocalRoots.contains(call))
+    name = "rsqrtf";
   Span callee = file.getSpan(call->getCallee()->getSourceRange());
-  std::string name = cheaper && cheaper->rule == Rule::FastMath
-                         ? function.getIntrinsicName()
-                         : function.getName(/*isFloat=*/true);
   if (file.getText(callee) != name)
     edits.replace(callee, types.qualifyIfHidden(name));
-  for (const Expr *argument : call->arguments()) {
-    if (isDouble(call->getType()))
+  for (auto [kind, argument] :
+       llvm::zip(function.parameters, call->arguments())) {
+    if (kind == 'f' && isDouble(getMathType(call)))
       narrowTo(argument, type);
-    else
+    else if (kind == 'f')
       assign(argument, type);
+    else if (kind != 'F')
+      restore(argument);
   }
-  return type;
+  return function.result == 'f' ? type : call->getType();
 }
 
 bool BodyRewriter::rewriteAsProduct(const CallExpr *call, int exponent) {

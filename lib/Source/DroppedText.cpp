@@ -1,8 +1,6 @@
 //===- DroppedText.cpp - Comments and skipped text ------------------------===//
 
 #include "gpu-rewrite/Source/DroppedText.h"
-#include "UserCodeVisitor.h"
-#include "clang/AST/Expr.h"
 
 using namespace clang;
 
@@ -24,40 +22,6 @@ private:
   std::vector<SourceRange> &skipped;
 };
 
-/// Stretches each range over the function or statement that begins on its line.
-class RangeStretcher : public UserCodeVisitor {
-public:
-  RangeStretcher(ASTContext &context, std::vector<LineRange> &ranges)
-      : UserCodeVisitor(context), ranges(ranges) {}
-
-  bool VisitFunctionDecl(FunctionDecl *function) override {
-    stretch(function->getBeginLoc(), function->getEndLoc());
-    stretch(function->getLocation(), function->getEndLoc());
-    return true;
-  }
-  bool VisitFunctionTemplateDecl(FunctionTemplateDecl *pattern) override {
-    stretch(pattern->getBeginLoc(), pattern->getEndLoc());
-    return true;
-  }
-  bool VisitStmt(Stmt *statement) override {
-    stretch(statement->getBeginLoc(), statement->getEndLoc());
-    return true;
-  }
-
-private:
-  void stretch(SourceLocation from, SourceLocation to) {
-    PresumedLoc begin = context.getSourceManager().getPresumedLoc(from);
-    PresumedLoc end = context.getSourceManager().getPresumedLoc(to);
-    if (begin.isInvalid() || end.isInvalid())
-      return;
-    for (LineRange &range : ranges)
-      if (range.first == begin.getLine() && range.file == begin.getFilename())
-        range.last = std::max(range.last, end.getLine());
-  }
-
-  std::vector<LineRange> &ranges;
-};
-
 } // namespace
 
 void DroppedText::listenTo(Preprocessor &preprocessor) {
@@ -74,16 +38,12 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
                        .ltrim("/* \t");
   if (!text.consume_front("gpu-rewrite:"))
     return false;
-  StringRef word = text.ltrim().take_while(llvm::isAlnum);
-  if (word != "keep") {
+  llvm::Expected<std::vector<SteeringComment>> parsed = parseSteering(text);
+  if (!parsed) {
     DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-    diagnostics.Report(
-        comment.getBegin(),
-        diagnostics.getCustomDiagID(
-            DiagnosticsEngine::Error,
-            "unknown steering comment '%0'; the one that gpu-rewrite "
-            "understands is 'gpu-rewrite: keep'"))
-        << word;
+    diagnostics.Report(comment.getBegin(), diagnostics.getCustomDiagID(
+                                               DiagnosticsEngine::Error, "%0"))
+        << llvm::toString(parsed.takeError());
     return false;
   }
 
@@ -95,20 +55,12 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
     if (std::optional<Token> next =
             Lexer::findNextToken(target, sources, preprocessor.getLangOpts()))
       target = next->getLocation();
-  keepTargets.push_back(target);
-  return false;
-}
-
-std::vector<LineRange> DroppedText::getKeptLines(ASTContext &context) const {
-  std::vector<LineRange> ranges;
-  for (SourceLocation target : keepTargets) {
-    PresumedLoc position = context.getSourceManager().getPresumedLoc(target);
-    ranges.push_back(
-        {position.getFilename(), position.getLine(), position.getLine()});
+  for (SteeringComment &each : *parsed) {
+    each.target = target;
+    each.written = comment.getBegin();
+    comments.push_back(std::move(each));
   }
-  if (!ranges.empty())
-    RangeStretcher(context, ranges).visitUserCode();
-  return ranges;
+  return false;
 }
 
 } // namespace gpurw

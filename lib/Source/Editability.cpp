@@ -147,6 +147,31 @@ StringRef Editability::findObstacle(const Expr *expression) const {
   return "";
 }
 
+/// `sincos` and `modf` have the type of the variables that they write to.
+/// Returns the obstacle that the call then has.
+StringRef Editability::tieResults(const CallExpr *call, StringRef obstacle) {
+  const MathFunction *function = getMathFunction(call);
+  if (!function || !isDouble(getMathType(call)))
+    return obstacle;
+  SmallVector<SiteId, 2> results;
+  for (auto [kind, argument] :
+       llvm::zip(function->parameters, call->arguments())) {
+    if (kind != 'F')
+      continue;
+    const DeclRefExpr *use = getAddressedVariable(argument);
+    results.push_back(use ? unit.sites.get(use->getDecl()) : noSite);
+    if (results.back() == noSite ||
+        constraints.uneditable.contains(results.back()))
+      obstacle = "it writes to a value whose type has to stay";
+  }
+  for (SiteId variable : results)
+    if (variable != noSite)
+      constraints.ties.emplace_back(unit.sites.get(call), variable);
+  if (!obstacle.empty() && !results.empty())
+    constraints.pinned.insert(unit.sites.get(call));
+  return obstacle;
+}
+
 void Editability::addExpression(const Expr *expression) {
   SiteId site = unit.sites.get(expression);
   QualType type = expression->getType();
@@ -164,6 +189,11 @@ void Editability::addExpression(const Expr *expression) {
     constraints.unsignedSites.insert(site);
 
   StringRef obstacle = findObstacle(expression);
+  if (auto *call = dyn_cast<CallExpr>(expression))
+    obstacle = tieResults(call, obstacle);
+  if (auto *op = dyn_cast<BinaryOperator>(expression);
+      op && getRootDivisor(op) && findObstacle(getRootDivisor(op)).empty())
+    constraints.rootDivisions.insert(site);
   // `x += y` is computed in the type of `x` if that is wide.
   if (updated && unit.context.getTypeSize(updated->getType()) == 64) {
     const DeclRefExpr *use = getAccessedVariable(updated);

@@ -44,6 +44,8 @@ private:
                     const Contents &contents);
   bool canRetype(const clang::VarDecl *variable,
                  const clang::FunctionDecl *function) const;
+  llvm::StringRef tieResults(const clang::CallExpr *call,
+                             llvm::StringRef obstacle);
   void addExpression(const clang::Expr *expression);
   llvm::StringRef findObstacle(const clang::Expr *expression) const;
   bool isInSkippedText(llvm::StringRef name, Span within) const;

@@ -65,25 +65,6 @@ QualType BodyRewriter::rewriteAccess(const Expr *access) {
                                                              : narrow;
 }
 
-/// Spells `value` as a float literal that reads back as `value` rounded once.
-static std::string spellAsFloat(StringRef spelling, llvm::APFloat value) {
-  bool losesDigits = false;
-  value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven,
-                &losesDigits);
-  llvm::APFloat reread(llvm::APFloat::IEEEsingle());
-  std::string digits = spelling.str();
-  llvm::erase(digits, '\'');
-  if (!llvm::errorToBool(
-          reread.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven)
-              .takeError()) &&
-      reread.bitwiseIsEqual(value))
-    return (spelling + "f").str();
-  llvm::SmallString<24> exact;
-  value.toString(exact, /*FormatPrecision=*/9, /*FormatMaxPadding=*/0,
-                 /*TruncateZero=*/false);
-  return (exact + "f").str();
-}
-
 QualType BodyRewriter::rewriteLiteral(const Expr *literal, QualType wish) {
   if (wish.isNull())
     return literal->getType();

@@ -106,6 +106,12 @@ public:
 
   bool VisitCallExpr(CallExpr *call) override {
     callOfName[call->getCallee()->IgnoreParenImpCasts()] = call;
+    if (const MathFunction *math =
+            unit.sites.get(call) ? getMathFunction(call) : nullptr)
+      for (auto [kind, argument] :
+           llvm::zip(math->parameters, call->arguments()))
+        if (kind == 'F')
+          readOrAssigned.insert(getAddressedVariable(argument));
     if (unit.sites.get(call) && call->isGLValue())
       referenceCalls.push_back(call);
     for (const Expr *argument : call->arguments())

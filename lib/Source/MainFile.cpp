@@ -1,6 +1,7 @@
 //===- MainFile.cpp - From syntax to bytes of the main file ---------------===//
 
 #include "MainFile.h"
+#include "gpu-rewrite/Source/Sites.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
@@ -90,6 +91,21 @@ const DeclRefExpr *getAccessedVariable(const Expr *expression) {
   return use && isa<VarDecl>(use->getDecl()) ? use : nullptr;
 }
 
+const DeclRefExpr *getAddressedVariable(const Expr *argument) {
+  auto *address = dyn_cast<UnaryOperator>(argument->IgnoreParenImpCasts());
+  return address && address->getOpcode() == UO_AddrOf
+             ? getAccessedVariable(address->getSubExpr())
+             : nullptr;
+}
+
+const CallExpr *getRootDivisor(const BinaryOperator *op) {
+  auto *call = dyn_cast<CallExpr>(getWritten(op->getRHS()));
+  const MathFunction *function = call ? getMathFunction(call) : nullptr;
+  return op->getOpcode() == BO_Div && function && function->name == "sqrt"
+             ? call
+             : nullptr;
+}
+
 SourceLocation getNameLocation(const Expr *reference) {
   auto *name = dyn_cast<DeclRefExpr>(reference);
   return name ? name->getLocation() : reference->getExprLoc();
@@ -107,6 +123,24 @@ bool isOverloaded(const FunctionDecl *function) {
             function->getCanonicalDecl())
           return true;
   return false;
+}
+
+std::string spellAsFloat(StringRef spelling, llvm::APFloat value) {
+  bool losesDigits = false;
+  value.convert(llvm::APFloat::IEEEsingle(), llvm::APFloat::rmNearestTiesToEven,
+                &losesDigits);
+  llvm::APFloat reread(llvm::APFloat::IEEEsingle());
+  std::string digits = spelling.str();
+  llvm::erase(digits, '\'');
+  if (!llvm::errorToBool(
+          reread.convertFromString(digits, llvm::APFloat::rmNearestTiesToEven)
+              .takeError()) &&
+      reread.bitwiseIsEqual(value))
+    return (spelling + "f").str();
+  llvm::SmallString<24> exact;
+  value.toString(exact, /*FormatPrecision=*/9, /*FormatMaxPadding=*/0,
+                 /*TruncateZero=*/false);
+  return (exact + "f").str();
 }
 
 } // namespace gpurw

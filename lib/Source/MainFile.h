@@ -51,11 +51,20 @@ const clang::Expr *getWritten(const clang::Expr *expression);
 /// The use of a variable that `expression` is, or is an element of.
 const clang::DeclRefExpr *getAccessedVariable(const clang::Expr *expression);
 
+/// The use of the variable whose address `argument` takes, if it does.
+const clang::DeclRefExpr *getAddressedVariable(const clang::Expr *argument);
+
+/// The divisor of `op` if that is a call of `sqrt`.
+const clang::CallExpr *getRootDivisor(const clang::BinaryOperator *op);
+
 /// Where the name stands in `ns::name`, `object.name` or `name`.
 clang::SourceLocation getNameLocation(const clang::Expr *reference);
 
 /// Whether other functions that a call could choose share the name of this one.
 bool isOverloaded(const clang::FunctionDecl *function);
+
+/// Spells `value` as a float literal that reads back as `value` rounded once.
+std::string spellAsFloat(llvm::StringRef spelling, llvm::APFloat value);
 
 } // namespace gpurw
 

@@ -85,6 +85,8 @@ QualType BodyRewriter::rewriteArithmetic(const BinaryOperator *op) {
   QualType narrow = types.get(op);
   bool isFastDivision = types.getCheaperMath(op) &&
                         (!narrow.isNull() || !isDouble(op->getType()));
+  if (isFastDivision && types.getCheaperMath(op)->rule == Rule::ReciprocalRoot)
+    return rewriteAsReciprocalRoot(op);
   if (isFastDivision)
     loose.insert(getWritten(right));
   if (narrow.isNull()) {
@@ -106,6 +108,22 @@ QualType BodyRewriter::rewriteArithmetic(const BinaryOperator *op) {
   if (isFastDivision)
     rewriteAsFastDivision(op);
   return narrow.isNull() || op->isComparisonOp() ? op->getType() : narrow;
+}
+
+QualType BodyRewriter::rewriteAsReciprocalRoot(const BinaryOperator *op) {
+  reciprocalRoots.insert(getRootDivisor(op));
+  rewrite(op->getRHS());
+  Span dividend = file.getSpan(op->getLHS()->getSourceRange());
+  if (llvm::is_contained({"1", "1.", "1.0", "1.f", "1.0f"},
+                         file.getText(dividend))) {
+    edits.replace(
+        {dividend.begin, file.getSpan(op->getRHS()->getSourceRange()).begin},
+        "");
+  } else {
+    narrowTo(op->getLHS(), context.FloatTy);
+    edits.replace(file.getSpan(op->getOperatorLoc()), "*");
+  }
+  return context.FloatTy;
 }
 
 void BodyRewriter::rewriteAsFastDivision(const BinaryOperator *op) {

@@ -1,6 +1,7 @@
 //===- SharedFunctions.cpp - Which functions may change in place ----------===//
 
 #include "Editability.h"
+#include "TextUses.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
@@ -14,10 +15,8 @@ StringRef Editability::findObstacle(const FunctionDecl *function) const {
   if (!sources.isWrittenInMainFile(
           sources.getExpansionLoc(function->getLocation())))
     return "it is in another file";
-  for (const DeclContext *scope = function; scope; scope = scope->getParent())
-    if (auto *outer = dyn_cast<FunctionDecl>(scope);
-        outer && outer->getTemplateInstantiationPattern())
-      return "it is in a template";
+  if (isInstantiated(function))
+    return "it is in a template";
   if (function->isImplicit() ||
       !file.isWritten(function->getBody()->getBeginLoc()))
     return "it is in a macro";

@@ -40,13 +40,23 @@ static StringRef getLibraryName(const CallExpr *call) {
 
 const MathFunction *getMathFunction(const CallExpr *call) {
   const MathFunction *function = findMathFunctionInSource(getLibraryName(call));
-  if (!function || !isFloatOrDouble(call->getType()) ||
-      call->getNumArgs() != function->parameters.size() ||
-      !llvm::all_of(call->arguments(), [](const Expr *argument) {
-        return argument->getType()->isRealType();
-      }))
+  if (!function || function->family == MathFamily::Pointer ||
+      call->getNumArgs() != function->parameters.size())
     return nullptr;
-  return function;
+  for (auto [kind, argument] :
+       llvm::zip(function->parameters, call->arguments()))
+    if (llvm::isUpper(kind) ? !argument->getType()->isPointerType()
+                            : !argument->getType()->isRealType())
+      return nullptr;
+  return isFloatOrDouble(function->result == 'f' ? call->getType()
+                                                 : call->getArg(0)->getType())
+             ? function
+             : nullptr;
+}
+
+QualType getMathType(const CallExpr *call) {
+  return call->getType()->isRealFloatingType() ? call->getType()
+                                               : call->getArg(0)->getType();
 }
 
 bool isDoubleShuffle(const CallExpr *call) {
@@ -130,6 +140,21 @@ void SiteTable::number(ASTContext &context) {
       site.declaration->addAttr(AnnotateAttr::CreateImplicit(
           context, (siteAnnotationPrefix + Twine(index + 1)).str(), nullptr,
           0));
+}
+
+SiteId SiteTable::addRange(VarDecl *variable, LineRange lines) {
+  ASTContext &context = variable->getASTContext();
+  PresumedLoc position =
+      context.getSourceManager().getPresumedLoc(variable->getLocation());
+  sites.push_back(
+      {nullptr,
+       nullptr,
+       {position.getFilename(), position.getLine(), position.getColumn()}});
+  auto site = static_cast<SiteId>(sites.size());
+  rangeLines[site] = std::move(lines);
+  variable->addAttr(AnnotateAttr::CreateImplicit(
+      context, (rangeAnnotationPrefix + Twine(site)).str(), nullptr, 0));
+  return site;
 }
 
 static void setCallee(CallExpr *call, Expr *callee) {

@@ -5,10 +5,13 @@ gpurw_add_library(gpurwTarget
     CPU/Vectorizer.cpp
     CPU/Widener.cpp
     Export.cpp
+    Guards.cpp
     Images.cpp
     NVPTX/CudaEntries.cpp
     NVPTX/Lines.cpp
     NVPTX/Ptx.cpp
+    NVPTX/Sincos.cpp
     Optimizer.cpp
+    WideWork.cpp
   HEADERS IR
   LINKS gpurwNumerics gpurwPlan MLIR)

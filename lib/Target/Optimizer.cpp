@@ -2,6 +2,7 @@
 
 #include "Optimizer.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Target/Pipeline.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -62,6 +63,11 @@ Error Optimizer::run(Module &module, StringRef pipeline,
     return error;
   passes.run(module, modules);
   return Error::success();
+}
+
+Error runPipeline(Module &module, StringRef pipeline) {
+  return Optimizer(module.getTargetTriple(), "", "")
+      .run(module, pipeline, /*vectorizes=*/false);
 }
 
 Error linkLibrary(Module &module, StringRef path,

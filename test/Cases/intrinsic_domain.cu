@@ -30,5 +30,5 @@ int main() {
 // RUN: gpu-rewrite %s -- -I%inputs | diff %s -
 // RUN: gpu-rewrite %s --explain -- -I%inputs 2>&1 >/dev/null | FileCheck %s
 // CHECK: the base is not proven positive [intrinsic-domain]
-// CHECK: the angle is not proven small enough for the intrinsic [intrinsic-domain]
+// CHECK: the angle may be large or near 0, {{.*}} [intrinsic-domain]
 // CHECK: the divisor is not proven to lie between 2^-126 and 2^126 [intrinsic-domain]

@@ -1,4 +1,5 @@
-// Index arithmetic in 64 bits, with three divisions.
+// Index arithmetic in 64 bits, with three divisions. For sizes like these the launch should run a
+// 32-bit kernel, and execute far fewer instructions than the original.
 #include "expect.h"
 
 __global__ void permute(const float *in, float *out, long planes, long rows, long columns) {
@@ -27,3 +28,7 @@ int main() {
 // RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate-nvcc %t.cu -I%inputs
+
+// RUN: %emulate %s --no-rewrite --stats=%t.before.json -- -I%inputs
+// RUN: %emulate %s --stats=%t.after.json -- -I%inputs
+// RUN: %python -c "import json, sys; a, b = (json.load(open(f))['launches'][0]['instructions'] for f in sys.argv[1:]); assert b <= 0.75 * a, (a, b)" %t.before.json %t.after.json

@@ -1,4 +1,5 @@
-// Four ways in which float code falls into FP64, each marked PROMOTES.
+// Four ways in which float code falls into FP64, each marked PROMOTES. After `audit --fix` the
+// float instantiation loses all FP64, and the double instantiation keeps all its digits.
 #include "expect.h"
 
 #define HALF_OF(x) ((x) * 0.5)
@@ -34,3 +35,23 @@ int main() {
 
 // RUN: %emulate %s --no-rewrite -- -I%inputs
 // RUN: %emulate-nvcc %s -I%inputs
+// RUN: %emulate %s --float=promotions --stats=%t.json -- -I%inputs
+// RUN: FileCheck %s < %t.json
+// RUN: gpu-rewrite %s --float=promotions -o %t.cu -- -I%inputs
+// RUN: %emulate %t.cu --no-rewrite --stats=%t.json -- -I%inputs
+// RUN: FileCheck %s < %t.json
+// RUN: cp %s %t.cu
+// RUN: gpu-rewrite audit %t.cu --fix -- -I%inputs
+// RUN: %emulate-nvcc %t.cu -I%inputs
+// RUN: %emulate %t.cu --no-rewrite --stats=%t.json -- -I%inputs
+// RUN: FileCheck %s < %t.json
+// CHECK: "kernel": "blend<float>"
+// CHECK-NEXT: "instructions"
+// CHECK-NEXT: "fp64": 0,
+// CHECK-NEXT: "conversions": 0,
+
+// RUN: %exits 1 gpu-rewrite audit %s -- -I%inputs | FileCheck %s --check-prefix=AUDIT --implicit-check-not=warning:
+// AUDIT: promotions.cu:10:21: warning: {{.*}} the literal 0.1
+// AUDIT: promotions.cu:11:8: warning: {{.*}} the double 'pow'
+// AUDIT: promotions.cu:12:17: warning: {{.*}} 'M_PI'
+// AUDIT: promotions.cu:13:8: warning: {{.*}} in the macro 'HALF_OF'

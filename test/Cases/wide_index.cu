@@ -26,3 +26,8 @@ int main() {
 // RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: %ptx %s -- -I%inputs | FileCheck %s
 // CHECK: div.s64
+
+// RUN: %emulate %s --stats=%t.json -- -I%inputs
+// RUN: FileCheck %s --check-prefix=PATHS < %t.json
+// PATHS: "kernel": "locate__i32"
+// PATHS: "kernel": "locate"

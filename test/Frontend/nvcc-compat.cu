@@ -1,6 +1,6 @@
 // What nvcc accepts and Clang alone does not.
 // RUN: nvcc -arch=sm_90 -c %s -o %t.o
-// RUN: %ptx %s --arch=sm_90 | FileCheck %s
+// RUN: %ptx %s --arch=sm_90 --math=accurate | FileCheck %s
 // RUN: gpu-rewrite compile %s -o %t && %t
 
 // CHECK-LABEL: .entry hints

@@ -28,7 +28,8 @@ llvm.func @kernel(%x: f32, %wide: f64) attributes {gpurw.kernel} {
   %three = arith.constant 3.0 : f32
   %4 = math.powf %x, %three : f32
 
-  // FAST: llvm.call @__nv_sqrtf(
+  // FAST: llvm.call @llvm.nvvm.sqrt.approx.f(
+  // ACCURATE: llvm.call @__nv_sqrtf(
   // CPU: llvm.intr.sqrt
   %5 = math.sqrt %x : f32
 

@@ -103,7 +103,7 @@ TEST(MathTable, KnowsEachSpelling) {
 TEST(MathTable, IntrinsicsStayInTheirDomains) {
   auto isAllowed = [](const char *name,
                       const std::vector<Interval> &arguments) {
-    return !checkIntrinsicDomain(*findMathFunction(name), arguments);
+    return !findMathFunction(name)->getIntrinsic()->checkDomain(arguments);
   };
   EXPECT_TRUE(isAllowed("exp", {Interval{}}));
   EXPECT_TRUE(isAllowed("cos", {{-3, 3}}));
@@ -111,7 +111,7 @@ TEST(MathTable, IntrinsicsStayInTheirDomains) {
   EXPECT_FALSE(isAllowed("sin", {{0, 1}}));
   EXPECT_FALSE(isAllowed("log", {{0.9, 5}}));
   EXPECT_FALSE(isAllowed("pow", {{-1, 1}, {2.5, 2.5}}));
-  EXPECT_TRUE(checkFastDivisionDomain({1, 2e38}));
+  EXPECT_TRUE(getFastDivision().checkDomain(Interval{1, 2e38}));
 }
 
 TEST(Costs, FollowTheCard) {

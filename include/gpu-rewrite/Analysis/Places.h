@@ -9,12 +9,22 @@
 #ifndef GPU_REWRITE_ANALYSIS_PLACES_H
 #define GPU_REWRITE_ANALYSIS_PLACES_H
 
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Plan/Plan.h"
 #include "mlir/IR/BuiltinOps.h"
 
 #include <optional>
 
 namespace gpurw {
+
+/// One level of a location that went through inlining.
+struct Frame {
+  mlir::FileLineColLoc position;
+  SiteId site = noSite;
+  llvm::StringRef function;
+};
+
+/// Innermost first.
+llvm::SmallVector<Frame> getFrames(mlir::Location location);
 
 /// Gives a place to each operation and block argument that lacks one.
 void numberPlaces(mlir::ModuleOp module);
@@ -24,9 +34,9 @@ std::optional<Place> getPlace(mlir::Location location);
 /// The innermost position of `location` that lies in one of the user's files.
 SourcePosition getPosition(mlir::Location location, const SourceFacts &facts);
 
-/// Whether `location`, or a call that was inlined to reach it, is on a line
-/// that the user asked to keep.
-bool isOnKeptLine(mlir::Location location, const SourceFacts &facts);
+/// The frames of `location` that lie in the user's files, outermost first.
+std::vector<CallStep> getCallSteps(mlir::Location location,
+                                   const SourceFacts &facts);
 
 } // namespace gpurw
 

@@ -10,12 +10,24 @@
 
 namespace gpurw {
 
+/// Where the test for a 32-bit kernel can be made.
+struct GuardPlaces {
+  bool areWanted = false;
+  /// The kernels whose every use is a launch that the host's code shows. Any
+  /// other has to make the test itself.
+  std::set<std::string> onHost;
+  /// The first parameter points to the arguments, which nothing writes to.
+  bool hasClosure = false;
+};
+
 struct PlanRequest {
   Policy policy;
   DeviceCosts costs;
   SourceFacts facts;
   /// Present when the plan is for the source rewriter.
   std::optional<TextConstraints> text;
+  HostFacts host;
+  GuardPlaces guards;
 };
 
 /// Decides about every place in the kernels of `module` and their contexts.

@@ -21,6 +21,13 @@ public:
   mlir::ModuleOp getModule() const { return module; }
   llvm::ArrayRef<Function> getFunctions() const { return functions; }
 
+  llvm::ArrayRef<Function> getKernels() const {
+    return getFunctions().take_front(kernelCount);
+  }
+  /// The kernel in whose context `block` lies.
+  Function getKernel(mlir::Block *block) const {
+    return getDetails(block->getParentOp()).kernel;
+  }
   /// The reachable blocks of `function`, in reverse post-order.
   llvm::ArrayRef<mlir::Block *> getBlocks(Function function) const;
 
@@ -49,6 +56,8 @@ public:
 
   /// The loops around `block`, and around the calls that lead to it.
   unsigned getLoopDepth(mlir::Block *block) const;
+  /// How often a thread runs `block`, taking each loop to run eight times.
+  int64_t getFrequency(mlir::Block *block) const;
 
 private:
   struct Details {
@@ -57,6 +66,7 @@ private:
     llvm::SmallVector<mlir::LLVM::ReturnOp, 1> returns;
     std::unique_ptr<mlir::CFGLoopInfo> loops;
     unsigned callDepth = 0;
+    Function kernel;
   };
 
   const Details &getDetails(mlir::Operation *function) const {
@@ -66,6 +76,7 @@ private:
   mlir::ModuleOp module;
   mlir::DominanceInfo dominance;
   llvm::SmallVector<Function> functions;
+  size_t kernelCount = 0;
   llvm::DenseMap<mlir::Operation *, Details> details;
   llvm::DenseMap<mlir::Operation *, Function> callees;
 };

@@ -5,7 +5,7 @@
 
 #include "gpu-rewrite/Frontend/Toolchain.h"
 #include "gpu-rewrite/Plan/ArrayKernel.h"
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Plan/Facts.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
 

@@ -4,11 +4,15 @@
 #define GPU_REWRITE_FRONTEND_PARSE_H
 
 #include "gpu-rewrite/Frontend/Toolchain.h"
+#include "gpu-rewrite/Plan/Config.h"
 #include "gpu-rewrite/Plan/Policy.h"
 #include "gpu-rewrite/Source/Rewriter.h"
 #include "llvm/IR/Module.h"
 
 namespace gpurw {
+
+/// Gives Clang's spelling to those of nvcc's flags that change numbers.
+std::vector<std::string> translateFlags(llvm::ArrayRef<std::string> flags);
 
 struct ParseJob {
   const Installation &installation;
@@ -19,8 +23,9 @@ struct ParseJob {
   /// Set for CUDA, whose device side is then compiled for `arch`.
   const CudaToolkit *toolkit = nullptr;
   std::string arch;
-  /// Stands in for the file's contents.
-  std::optional<std::string> text;
+  /// These stand in for the contents of the files that they name.
+  std::map<std::string, std::string> texts{};
+  Config *config = nullptr;
   bool showsWarnings = true;
   /// The code will not be shipped, so it may use what only nvcc implements.
   bool isOnlyRead = false;

@@ -20,6 +20,9 @@ struct DeviceCosts {
   /// run one lane at a time.
   unsigned doubleMathInstruction = 64;
   bool isGpu = true;
+  /// The float instructions that run in the time it takes to move one byte to
+  /// or from the device's memory.
+  unsigned instructionsPerByte = 12;
 };
 
 DeviceCosts getCpuCosts();

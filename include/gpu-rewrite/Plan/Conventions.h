@@ -13,6 +13,9 @@ inline constexpr llvm::StringLiteral kernelAttribute = "gpurw.kernel";
 /// Function attribute: the kernel whose context this clone belongs to.
 inline constexpr llvm::StringLiteral contextAttribute = "gpurw.context";
 
+/// Function attribute: this runs only when its kernel's guard holds.
+inline constexpr llvm::StringLiteral guardedAttribute = "gpurw.guarded";
+
 /// Module attributes that carry what MLIR's import of LLVM IR drops.
 inline constexpr llvm::StringLiteral dataLayoutAttribute = "gpurw.data_layout";
 inline constexpr llvm::StringLiteral inlineAsmAttribute = "gpurw.inline_asm";

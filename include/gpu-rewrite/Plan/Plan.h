@@ -3,7 +3,9 @@
 #ifndef GPU_REWRITE_PLAN_PLAN_H
 #define GPU_REWRITE_PLAN_PLAN_H
 
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Plan/Facts.h"
+#include "gpu-rewrite/Plan/Guard.h"
+#include "gpu-rewrite/Plan/Rules.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <optional>
@@ -27,30 +29,21 @@ enum class Outcome : uint8_t {
   Refused,
 };
 
-enum class Ground : uint8_t { Proven, Assumed };
-
-/// Each rule has an entry under the same name in docs/rules.md.
-enum class Rule : uint8_t {
-  NarrowFloat,
-  NarrowInteger,
-  FastMath,
-  SmallPower,
-  BitPattern,
-  KeepComment,
-  RunningTotal,
-  Convergence,
-  Magnitude,
-  Cancellation,
-  ExactInteger,
-  OpaqueUse,
-  Unprofitable,
-  IntegerRange,
-  IntrinsicDomain,
-  Tie,
-  Uneditable,
+enum class Ground : uint8_t {
+  Proven,
+  /// Tested at each launch, with the original to fall back on.
+  Guarded,
+  /// It rests on the sizes of unknown values, or on the user's word.
+  Assumed,
 };
 
-llvm::StringRef getRuleName(Rule rule);
+/// One function on the way from a kernel, and the place in it that leads on.
+struct CallStep {
+  std::string function;
+  SourcePosition position;
+
+  auto operator<=>(const CallStep &) const = default;
+};
 
 /// The 32-bit types that hold every value of an integer place exactly.
 struct IntegerFit {
@@ -71,20 +64,38 @@ struct Decision {
   Ground ground = Ground::Proven;
   std::string reason;
   SourcePosition position;
+  /// Begins in the kernel, and ends at `position`.
+  std::vector<CallStep> callPath;
+  /// The symbol of the kernel.
+  std::string kernel;
   /// False for variables, parameters and the like, which only carry values.
   bool isOperation = false;
+  bool isVariable = false;
   /// False where only a library's code, such as Thrust's, leads to the place.
   bool isInUserCode = true;
   /// For a narrowed integer.
   IntegerFit fit;
   /// For `Rule::SmallPower`.
   int exponent = 0;
+  /// Where a numerical rule found the hazard that keeps this place.
+  SourcePosition origin;
+  /// The estimated part of the kernel's arithmetic that float would save here.
+  double gain = 0;
 
   bool isNarrowed() const { return outcome == Outcome::Narrowed; }
 };
 
+/// Something to know about a kernel, which decides nothing.
+struct Advice {
+  Rule rule;
+  std::string text;
+  SourcePosition position;
+  std::string kernel;
+};
+
 class Plan {
 public:
+  /// Replaces an earlier decision about the same place and aspect.
   void add(Decision decision);
 
   const Decision *find(Place place, Aspect aspect) const;
@@ -97,6 +108,9 @@ public:
   std::optional<Decision> findNarrowedSite(SiteId site, Aspect aspect) const;
 
   const std::vector<Decision> &getDecisions() const { return decisions; }
+
+  std::vector<Guard> guards;
+  std::vector<Advice> advice;
 
 private:
   std::vector<Decision> decisions;

@@ -10,6 +10,8 @@ namespace gpurw {
 /// How far one kind of 64-bit type may be narrowed.
 enum class Narrowing : uint8_t {
   Keep,
+  /// Only the doubles that float code fell into.
+  Promotions,
   /// Arithmetic only: memory layout and outside signatures stay.
   Compute,
 };

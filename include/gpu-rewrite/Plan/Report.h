@@ -1,9 +1,10 @@
-//===- Report.h - A plan, told to the user ----------------------*- C++ -*-===//
+//===- Report.h - What the terminal shows of a plan -------------*- C++ -*-===//
 
 #ifndef GPU_REWRITE_PLAN_REPORT_H
 #define GPU_REWRITE_PLAN_REPORT_H
 
 #include "gpu-rewrite/Plan/Plan.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -16,10 +17,15 @@ public:
 
   void print(const SourcePosition &position, llvm::SourceMgr::DiagKind kind,
              const llvm::Twine &message);
+  /// Prints a note without its source line.
+  void note(const SourcePosition &position, const llvm::Twine &message);
+  /// Prints a note for each call on the way to `decision`, innermost first.
+  void noteCallPath(const Decision &decision);
 
-private:
+  /// Empty if the file cannot be read.
   llvm::StringRef getLine(const SourcePosition &position);
 
+private:
   llvm::raw_ostream &os;
   llvm::SourceMgr sources;
   llvm::StringMap<unsigned> bufferOfFile;
@@ -32,11 +38,17 @@ struct Tally {
   unsigned floatsRefused = 0;
   /// The part of `floatsKept` that only the cost model holds back.
   unsigned floatsUnprofitable = 0;
+  /// The part of `floatsKept` that `--float=promotions` leaves alone.
+  unsigned floatsDeliberate = 0;
   /// The part of `floatsKept` that `--force` would narrow.
   unsigned floatsForceable = 0;
   unsigned integersNarrowed = 0;
+  /// The part of `integersNarrowed` that is under a guard.
+  unsigned integersGuarded = 0;
   unsigned integersKept = 0;
   unsigned cheaperMath = 0;
+  /// The names of the kernels that wait for memory.
+  std::set<std::string> memoryBound;
 
   void add(const Plan &plan);
   bool changesAnything() const {
@@ -44,15 +56,17 @@ struct Tally {
   }
 };
 
-/// Prints one remark for each source line and rule that kept a double, or with
-/// `everything`, for each decision about an operation.
+/// Prints one remark for each source line and rule that kept a double, the
+/// hazards that block most first, and then the advice. With `everything`,
+/// prints one for each decision about an operation, and the guards.
 void printRemarks(const Plan &plan, bool everything,
                   DiagnosticPrinter &printer);
 
-/// Prints what a run narrowed and kept. `forceCommand` is the user's own
-/// command with `--force` added.
+/// Prints what a run narrowed and kept. `spellCommand` gives the user's own
+/// command with an option added.
 void printSummary(const Tally &tally, llvm::StringRef device,
-                  llvm::StringRef forceCommand, llvm::raw_ostream &os);
+                  llvm::function_ref<std::string(llvm::StringRef)> spellCommand,
+                  llvm::raw_ostream &os);
 
 } // namespace gpurw
 

@@ -5,10 +5,7 @@
 
 #include <compare>
 #include <cstdint>
-#include <map>
-#include <set>
 #include <string>
-#include <vector>
 
 namespace gpurw {
 
@@ -38,31 +35,11 @@ struct SourcePosition {
   auto operator<=>(const SourcePosition &) const = default;
 };
 
-/// Lines that a `gpu-rewrite: keep` comment covers.
+/// Both ends are included.
 struct LineRange {
   std::string file;
   unsigned first = 0;
   unsigned last = 0;
-};
-
-/// What the front end knows about the source, whichever applier follows.
-struct SourceFacts {
-  /// The files that are not system headers. Reports point into these.
-  std::set<std::string> userFiles;
-  std::vector<LineRange> keptLines;
-};
-
-/// What a plan must respect if it is to be applied to text, where a variable
-/// has one type and a function has one body.
-struct TextConstraints {
-  /// Sites that must agree, beyond the copies of one site.
-  std::vector<std::pair<SiteId, SiteId>> ties;
-  /// Sites that may not be edited, each with the reason.
-  std::map<SiteId, std::string> uneditable;
-  /// Integer sites whose type in source is unsigned.
-  std::set<SiteId> unsignedSites;
-  /// False for source that a plain C or C++ compiler must still accept.
-  bool hasIntrinsics = true;
 };
 
 } // namespace gpurw

@@ -3,7 +3,7 @@
 #ifndef GPU_REWRITE_SOURCE_DROPPEDTEXT_H
 #define GPU_REWRITE_SOURCE_DROPPEDTEXT_H
 
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Source/Steering.h"
 #include "clang/Lex/Preprocessor.h"
 
 namespace gpurw {
@@ -18,9 +18,7 @@ public:
   bool HandleComment(clang::Preprocessor &preprocessor,
                      clang::SourceRange comment) override;
 
-  /// The lines that `keep` comments cover. One that is on, or just above, the
-  /// first line of a function or a statement covers all of it.
-  std::vector<LineRange> getKeptLines(clang::ASTContext &context) const;
+  llvm::ArrayRef<SteeringComment> getComments() const { return comments; }
 
   /// The inactive ranges of the main file.
   llvm::ArrayRef<clang::SourceRange> getSkippedRanges() const {
@@ -28,8 +26,7 @@ public:
   }
 
 private:
-  /// A location on each line that a `keep` comment points at.
-  std::vector<clang::SourceLocation> keepTargets;
+  std::vector<SteeringComment> comments;
   std::vector<clang::SourceRange> skipped;
 };
 

@@ -11,7 +11,7 @@
 #define GPU_REWRITE_SOURCE_SITES_H
 
 #include "gpu-rewrite/Numerics/MathTable.h"
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Plan/Facts.h"
 #include "clang/Basic/SourceLocation.h"
 #include "llvm/ADT/DenseMap.h"
 
@@ -21,6 +21,7 @@ class CallExpr;
 class Decl;
 class Expr;
 class QualType;
+class VarDecl;
 } // namespace clang
 
 namespace gpurw {
@@ -31,10 +32,20 @@ inline constexpr llvm::StringLiteral siteFileName = "<gpurw-sites>";
 /// A variable's annotation is this, and then its site id.
 inline constexpr llvm::StringLiteral siteAnnotationPrefix = "gpurw.site.";
 
+/// The same for the site of a range that is promised for the variable.
+inline constexpr llvm::StringLiteral rangeAnnotationPrefix = "gpurw.range.";
+
 class SiteTable {
 public:
   /// Numbers all that lies outside system headers, in every instantiation.
   void number(clang::ASTContext &context);
+
+  /// Adds a site that the values of `variable` will pass through on `lines`, or
+  /// everywhere if those name no file.
+  SiteId addRange(clang::VarDecl *variable, LineRange lines);
+  const LineRange &getRangeLines(SiteId site) const {
+    return rangeLines.at(site);
+  }
 
   /// Runs `generate` with the sites moved to their synthetic locations.
   void withSyntheticLocations(clang::ASTContext &context,
@@ -58,6 +69,7 @@ private:
   };
 
   std::vector<Site> sites;
+  std::map<SiteId, LineRange> rangeLines;
   llvm::DenseMap<const void *, SiteId> ids;
 };
 
@@ -66,6 +78,9 @@ bool isWideInteger(clang::QualType type, const clang::ASTContext &context);
 
 /// The row for a call of a library's math function, in float or in double.
 const MathFunction *getMathFunction(const clang::CallExpr *call);
+
+/// The floating-point type that such a call computes in.
+clang::QualType getMathType(const clang::CallExpr *call);
 
 /// Whether `call` is one of CUDA's shuffles of a double.
 bool isDoubleShuffle(const clang::CallExpr *call);

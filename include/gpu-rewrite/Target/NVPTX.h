@@ -25,6 +25,9 @@ struct PtxTarget {
 void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
                     const PtxTarget &target);
 
+/// Joins the calls for the sine and the cosine of one angle into `sincos`.
+llvm::Error fuseSinesAndCosines(llvm::Module &module);
+
 /// Links libdevice and optimises. Refuses a call of a function without a body.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
 

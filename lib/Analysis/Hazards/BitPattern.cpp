@@ -15,7 +15,8 @@ static bool isRoundingConstant(std::optional<double> value) {
 
 void Hazards::findBitPatterns() {
   for (const Node &node : graph.getNodes()) {
-    if (node.is(Bits) || (node.is(Memory) && node.object->isPunned))
+    if (node.is(Bits) || node.isMath(MathFamily::Representation) ||
+        (node.is(Memory) && node.object->isPunned))
       keepSlice(&node,
                 {Rule::BitPattern, "its bits or its exact rounding matter"});
     if (node.is(Add, Subtract) && node.isDouble &&

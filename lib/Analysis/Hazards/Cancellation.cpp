@@ -185,6 +185,14 @@ static bool removesLargeOffset(const Node &node, const FloatRanges &ranges) {
          });
 }
 
+/// Whether `node` is the small difference of two values that a launch passes.
+static bool cancelsKnownValues(const Node &node, const FloatRanges &ranges) {
+  std::optional<double> result = ranges.getValue(&node);
+  std::optional<double> term = ranges.getValue(node.inputs.front());
+  return node.is(Add, Subtract) && result && term && *result != 0 &&
+         std::log2(std::abs(*term / *result)) >= largeExponent;
+}
+
 static bool tendsToOne(const Node *node, const FloatRanges &ranges) {
   double largest = abs(ranges.getBounds(node)).hi;
   return node->isMath(MathFamily::Exponential, MathFamily::Periodic,
@@ -236,6 +244,8 @@ void Hazards::findCancellation() {
       return "one minus nearly one feeds a logarithm, a root or a division";
     if (recoversSmallTerm(node, ranges))
       return "a small term is added to a large one and then recovered";
+    if (cancelsKnownValues(node, ranges))
+      return "its terms are nearly equal";
     if (removesLargeOffset(node, ranges))
       return "a large constant is taken away from it";
     if (node.isMath(MathFamily::Periodic, MathFamily::Power) &&
@@ -248,12 +258,16 @@ void Hazards::findCancellation() {
     if (!node.isDouble || !node.isOperation() || ranges.isConstant(&node))
       continue;
     if (llvm::StringRef reason = findForm(node); !reason.empty())
-      keepSlice(&node, {Rule::Cancellation, reason});
+      keepSlice(&node, {Rule::Cancellation, reason.str()});
     for (const Node *input : node.inputs) {
       if (!isNudgedInteger(ranges.getValue(input)))
         continue;
-      Hold hold{Rule::Cancellation, "its constant differs from a whole number "
-                                    "by less than float can tell"};
+      Hold hold{Rule::Cancellation,
+                "its constant differs from a whole number "
+                "by less than float can tell",
+                &node};
+      if (yields(&node, hold))
+        continue;
       keep(&node, hold);
       keepSlice(input, hold);
     }

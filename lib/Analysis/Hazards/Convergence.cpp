@@ -2,6 +2,8 @@
 
 #include "ExitTests.h"
 #include "Hazards.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
+#include "gpu-rewrite/Numerics/Tolerances.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 #include <cmath>
@@ -11,11 +13,6 @@ using namespace mlir;
 namespace gpurw {
 
 using enum NodeKind;
-
-/// A threshold this large is within float's reach for values of order one.
-static constexpr double coarseThreshold = 1e-2;
-/// A threshold this small asks for digits that float does not have.
-static constexpr double fineThreshold = 1e-5;
 
 static bool testsEquality(Operation *compare) {
   using enum arith::CmpFPredicate;
@@ -29,8 +26,23 @@ static bool testsForNaN(Operation *compare) {
                             cast<arith::CmpFOp>(compare).getPredicate());
 }
 
+void Hazards::findTestsOnHost() {
+  for (const Node &node : graph.getNodes()) {
+    Value pointer = getWrite(node.op).first;
+    const MemoryObject *object =
+        pointer ? graph.getObjects().get(pointer) : nullptr;
+    if (!object || !object->testedAt)
+      continue;
+    const SourcePosition &test = *object->testedAt;
+    keepSlice(&node, {Rule::Convergence,
+                      "it decides when the host's loop ends, by the test at " +
+                          test.file + ":" + std::to_string(test.line)});
+  }
+}
+
 void Hazards::findConvergence() {
-  ExitTests exits(program);
+  findTestsOnHost();
+  ExitTests exits(program, graph.getObjects());
   auto always = [](const Node *) { return true; };
   std::vector<bool> followsSum = spread(
       Towards::Users, [&](const Node *node) { return isSum[node->id]; },

@@ -22,7 +22,8 @@ static bool mayBeSameFlag(LLVM::LoadOp load, LLVM::StoreOp store) {
           load->getParentOp() != store->getParentOp());
 }
 
-ExitTests::ExitTests(const Program &program) : program(program) {
+ExitTests::ExitTests(const Program &program, const MemoryObjects &objects)
+    : program(program) {
   // Callers come first, so a function called from a later one may recur.
   DenseSet<Operation *> earlier;
   for (Program::Function function : program.getFunctions()) {
@@ -40,6 +41,15 @@ ExitTests::ExitTests(const Program &program) : program(program) {
           stores.push_back(store);
     }
   }
+  // A flag or a count that the host reads.
+  program.forEachOperation([&](Operation *op) {
+    auto [pointer, value] = getWrite(op);
+    const MemoryObject *object = pointer ? objects.get(pointer) : nullptr;
+    if (object && object->testedAt && value.getType().isInteger()) {
+      add(value);
+      addChoicesLeadingTo(op->getBlock());
+    }
+  });
   while (!work.empty())
     addSources(work.pop_back_val());
 }

@@ -3,15 +3,15 @@
 #ifndef GPU_REWRITE_LIB_ANALYSIS_HAZARDS_EXITTESTS_H
 #define GPU_REWRITE_LIB_ANALYSIS_HAZARDS_EXITTESTS_H
 
-#include "gpu-rewrite/Analysis/Program.h"
+#include "../MemoryObjects.h"
 
 namespace gpurw {
 
 /// The comparisons that decide, directly or through flags and calls, whether a
-/// loop or a recursion goes on.
+/// loop or a recursion goes on. The loop may be on the host.
 class ExitTests {
 public:
-  explicit ExitTests(const Program &program);
+  ExitTests(const Program &program, const MemoryObjects &objects);
 
   bool contains(mlir::Operation *compare) const {
     return visited.contains(compare->getResult(0));

@@ -2,16 +2,22 @@
 
 #include "Hazards.h"
 #include "gpu-rewrite/Analysis/Places.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
+
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace gpurw {
 
+using enum NodeKind;
+
 Hazards::Hazards(const Program &program, const FlowGraph &graph,
                  const FloatRanges &ranges, const IntegerRanges &integers,
-                 const PlanRequest &request)
+                 const Steering &steering, const PlanRequest &request)
     : program(program), graph(graph), ranges(ranges), integers(integers),
       holds(graph.size()), heldBy(graph.size()), slicedBy(graph.size()),
-      isSum(graph.size()), isLongProduct(graph.size()) {
-  findKeepComments(request.facts);
+      released(graph.size()), isSum(graph.size()), isLongProduct(graph.size()) {
+  followDirectives(steering);
   findBitPatterns();
   if (request.policy.force)
     return;
@@ -22,28 +28,84 @@ Hazards::Hazards(const Program &program, const FlowGraph &graph,
   findMagnitudes();
   findCancellation();
   findOpaqueUses();
+  if (request.text && request.facts.hasFastMath)
+    findForcedIntrinsics();
 }
 
-void Hazards::keep(const Node *node, Hold hold) {
+void Hazards::addFromLaunch(const Hazards &launch) {
+  for (const Node &node : graph.getNodes()) {
+    heldBy[node.id] |= launch.heldBy[node.id];
+    if (std::optional<Hold> hold = launch.holds[node.id];
+        hold && !holds[node.id]) {
+      hold->reason += ", given the constants that the host passes";
+      holds[node.id] = hold;
+    }
+  }
+}
+
+bool Hazards::yields(const Node *node, const Hold &hold) const {
+  return released[node->id] && hold.rule != Rule::BitPattern;
+}
+
+void Hazards::keep(const Node *node, const Hold &hold) {
+  if (yields(node, hold))
+    return;
   heldBy[node->id] |= bit(hold.rule);
   if (!holds[node->id])
-    holds[node->id] = hold;
+    holds[node->id] = {hold.rule, hold.reason,
+                       hold.origin ? hold.origin : node};
+}
+
+void Hazards::keepTogether(llvm::ArrayRef<const Node *> nodes, Hold hold) {
+  if (llvm::any_of(nodes, [&](const Node *node) { return yields(node, hold); }))
+    return;
+  for (const Node *node : nodes)
+    if (node->isOperation() && !ranges.isConstant(node) &&
+        (!hold.origin || node->id < hold.origin->id))
+      hold.origin = node;
+  for (const Node *node : nodes)
+    keep(node, hold);
+}
+
+void Hazards::keepRegions(NodeTest isMember, const Hold &hold) {
+  llvm::IntEqClasses classes(graph.size());
+  for (const Node &node : graph.getNodes())
+    for (const Node *input : node.inputs)
+      if (isMember(&node) && isMember(input) && !input->is(Constant))
+        classes.join(node.id, input->id);
+  llvm::MapVector<unsigned, llvm::SmallVector<const Node *>> regions;
+  for (const Node &node : graph.getNodes())
+    if (isMember(&node))
+      regions[classes.findLeader(node.id)].push_back(&node);
+  for (const auto &[leader, nodes] : regions)
+    keepTogether(nodes, hold);
 }
 
 void Hazards::keepSlice(const Node *node, Hold hold) {
+  if (!hold.origin)
+    hold.origin = node;
+  auto isInSameKernel = [&](const Node *other) {
+    return !other->block || !node->block ||
+           program.getKernel(other->block) == program.getKernel(node->block);
+  };
+  llvm::SmallPtrSet<const Node *, 8> buffers;
   llvm::SmallVector<const Node *> work{node};
   while (!work.empty()) {
     const Node *next = work.pop_back_val();
-    if (slicedBy[next->id] & bit(hold.rule))
+    if ((slicedBy[next->id] & bit(hold.rule)) || yields(next, hold))
       continue;
-    slicedBy[next->id] |= bit(hold.rule);
     keep(next, hold);
-    // What others can store as a float was never promised more than that. Only
-    // a loop's end may hang on how its own earlier results were computed.
-    bool isFloatBuffer =
-        next->is(NodeKind::Memory) && next->isFloat && !next->object->isPrivate;
-    if (!isFloatBuffer || hold.rule == Rule::Convergence)
+    // A kernel's results, and what others can store as a float, were never
+    // promised more than float's digits. Only a loop's end may hang on how its
+    // own earlier results were computed.
+    if (!next->is(Memory) || next->object->isPrivate ||
+        hold.rule == Rule::Convergence) {
+      slicedBy[next->id] |= bit(hold.rule);
       llvm::append_range(work, next->inputs);
+    } else if (!next->isFloat && buffers.insert(next).second) {
+      llvm::append_range(work,
+                         llvm::make_filter_range(next->inputs, isInSameKernel));
+    }
   }
 }
 
@@ -70,32 +132,54 @@ std::vector<bool> Hazards::spread(Towards direction, NodeTest seeds,
   return reached;
 }
 
-void Hazards::findKeepComments(const SourceFacts &facts) {
-  // A call on a kept line keeps its callee, as it would if it were inlined.
-  llvm::DenseSet<mlir::Operation *> keptFunctions;
-  auto isKept = [&](mlir::Location location, mlir::Block *block) {
-    return keptFunctions.contains(block->getParentOp()) ||
-           isOnKeptLine(location, facts);
-  };
-  for (bool grew = !facts.keptLines.empty(); grew;) {
-    grew = false;
-    program.forEachOperation([&](mlir::Operation *op) {
-      Program::Function callee = program.getCallee(op);
-      if (callee && isKept(op->getLoc(), op->getBlock()))
-        grew |= keptFunctions.insert(callee).second;
-    });
+void Hazards::followDirectives(const Steering &steering) {
+  const Hold asked{Rule::KeepComment, "a comment or the config asks for it"};
+  for (const Node &node : graph.getNodes()) {
+    std::optional<Action> action =
+        steering.getAction(node.location, node.block);
+    if (!action)
+      continue;
+    // What is assigned to a variable goes the way of the variable. A caller's
+    // argument does not.
+    llvm::SmallVector<const Node *, 2> covered{&node};
+    if (isVariableMark(node.op) && !node.inputs.empty() &&
+        node.inputs[0]->isOperation() &&
+        getFrames(node.inputs[0]->location).size() >=
+            getFrames(node.location).size() &&
+        !steering.getAction(node.inputs[0]->location, node.inputs[0]->block))
+      covered.push_back(node.inputs[0]);
+    for (const Node *member : covered) {
+      if (action == Action::Keep)
+        keep(member, asked);
+      else
+        released[member->id] = true;
+    }
   }
-  for (const Node &node : graph.getNodes())
-    if (node.block && isKept(node.location, node.block))
-      keep(&node, {Rule::KeepComment, "a comment asks for it"});
 }
 
 void Hazards::findOpaqueUses() {
   for (const Node &node : graph.getNodes())
-    if (node.is(NodeKind::Opaque))
+    if (node.is(Opaque))
       keepSlice(&node,
                 {Rule::OpaqueUse,
                  "it feeds a function whose need for precision is unknown"});
+}
+
+/// The user's fast-math flag leaves doubles alone. Once the text says `sinf`,
+/// their compiler makes it `__sinf` whatever the angle.
+void Hazards::findForcedIntrinsics() {
+  for (const Node &node : graph.getNodes()) {
+    const MathIntrinsic *intrinsic =
+        node.math ? node.math->getIntrinsic() : nullptr;
+    if (!intrinsic || !node.isDouble || ranges.isConstant(&node) ||
+        getSmallPower(node, ranges))
+      continue;
+    if (auto objection = intrinsic->checkDomain(ranges.getInputBounds(&node)))
+      keep(&node,
+           {Rule::IntrinsicDomain,
+            "your fast-math flag would turn the float function into " +
+                intrinsic->spelling.str() + ", and " + objection->str()});
+  }
 }
 
 } // namespace gpurw

@@ -11,7 +11,9 @@ namespace gpurw {
 /// Why a node must not lose accuracy.
 struct Hold {
   Rule rule;
-  llvm::StringRef reason;
+  std::string reason;
+  /// Where the rule found the hazard.
+  const Node *origin = nullptr;
 };
 
 /// The nodes that the numerical rules keep as they are.
@@ -19,39 +21,57 @@ class Hazards {
 public:
   Hazards(const Program &program, const FlowGraph &graph,
           const FloatRanges &ranges, const IntegerRanges &integers,
-          const PlanRequest &request);
+          const Steering &steering, const PlanRequest &request);
+
+  /// Also keeps what the rules keep when they know the constants of a launch.
+  void addFromLaunch(const Hazards &launch);
 
   /// The first rule that claimed `node`, if any did.
-  std::optional<Hold> getHold(const Node *node) const {
+  const std::optional<Hold> &getHold(const Node *node) const {
     return holds[node->id];
   }
   bool isHeldBy(const Node *node, Rule rule) const {
     return heldBy[node->id] & bit(rule);
   }
 
-private:
+  /// Whether the user asked for `node` to be narrowed.
+  bool isReleased(const Node *node) const { return released[node->id]; }
+  /// Steep functions whose results are stored to memory of type double.
+  llvm::ArrayRef<const Node *> getUnboundedResults() const {
+    return unboundedResults;
+  }
+
   using NodeTest = llvm::function_ref<bool(const Node *)>;
   enum class Towards : uint8_t { Users, Inputs };
-
-  static uint32_t bit(Rule rule) { return 1U << static_cast<unsigned>(rule); }
-
-  void findBitPatterns();
-  void findKeepComments(const SourceFacts &facts);
-  void findRunningTotals();
-  void findConvergence();
-  void findMagnitudes();
-  void findCancellation();
-  void findExactIntegers();
-  void findOpaqueUses();
-
-  /// Keeps `node` alone.
-  void keep(const Node *node, Hold hold);
-  /// Keeps `node` and all that it is computed from.
-  void keepSlice(const Node *node, Hold hold);
 
   /// Marks `seeds`, and what they reach through nodes that pass `through`.
   std::vector<bool> spread(Towards direction, NodeTest seeds,
                            NodeTest through) const;
+
+private:
+  static uint32_t bit(Rule rule) { return 1U << static_cast<unsigned>(rule); }
+
+  void findBitPatterns();
+  void followDirectives(const Steering &steering);
+  void findRunningTotals();
+  void findConvergence();
+  void findTestsOnHost();
+  void findMagnitudes();
+  void findCancellation();
+  void findExactIntegers();
+  void findOpaqueUses();
+  void findForcedIntrinsics();
+
+  /// Whether a `narrow` on `node` outweighs `hold`.
+  bool yields(const Node *node, const Hold &hold) const;
+  /// Keeps `node` alone.
+  void keep(const Node *node, const Hold &hold);
+  /// Keeps all of `nodes`, or none if one of them is released.
+  void keepTogether(llvm::ArrayRef<const Node *> nodes, Hold hold);
+  /// Keeps each connected group of members together.
+  void keepRegions(NodeTest isMember, const Hold &hold);
+  /// Keeps `node` and all that it is computed from, up to a released node.
+  void keepSlice(const Node *node, Hold hold);
 
   const Program &program;
   const FlowGraph &graph;
@@ -60,6 +80,8 @@ private:
   std::vector<std::optional<Hold>> holds;
   std::vector<uint32_t> heldBy;
   std::vector<uint32_t> slicedBy;
+  std::vector<bool> released;
+  std::vector<const Node *> unboundedResults;
   /// The nodes of running sums, short ones included.
   std::vector<bool> isSum;
   /// The nodes of running products in loops of unknown length.

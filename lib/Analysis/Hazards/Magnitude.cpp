@@ -21,14 +21,17 @@ static bool isSteep(const Node *node, const FloatRanges &ranges) {
     return !isWithin(node->inputs[1], 8) &&
            (ranges.isConstant(node->inputs[0]) ||
             stripCopies(node->inputs[1])->is(FromInteger));
-  // Such as `ldexp`.
+  if (node->isMath(MathFamily::Scale))
+    return !isWithin(node->inputs[1], 40);
   return node->is(Opaque);
 }
 
 /// Whether a steep function is known to head for overflow rather than
 /// underflow.
 static bool grows(const Node *node, const FloatRanges &ranges) {
-  return node->math && ranges.getBounds(node->inputs[0]).lo >= 0 &&
+  return node->math &&
+         ranges.getBounds(node->inputs[node->isMath(MathFamily::Scale)]).lo >=
+             0 &&
          !node->isMath(MathFamily::Saturating);
 }
 
@@ -45,10 +48,12 @@ void Hazards::findMagnitudes() {
   auto isOutside = [&](const Node *node) {
     return !ranges.getMagnitude(node).fitsFloat();
   };
-  for (const Node &node : graph.getNodes())
-    if (isOutside(&node) || llvm::any_of(node.inputs, isOutside))
-      keep(&node, {Rule::Magnitude,
-                   "the code's constants take it outside the range of float"});
+  keepRegions(
+      [&](const Node *node) {
+        return isOutside(node) || llvm::any_of(node->inputs, isOutside);
+      },
+      {Rule::Magnitude,
+       "the code's constants take it outside the range of float"});
 
   // A logarithm or a division can bring a value back from near zero or near
   // infinity, but not from zero or infinity themselves.
@@ -71,6 +76,9 @@ void Hazards::findMagnitudes() {
   auto bringsBack = [&](const Node *node) -> bool {
     if (node->isMath(MathFamily::Logarithm, MathFamily::InverseSquareRoot))
       return isWild[node->inputs[0]->id];
+    if (node->isMath(MathFamily::InverseNorm))
+      return llvm::any_of(node->inputs,
+                          [&](const Node *part) { return isWild[part->id]; });
     if (node->isMath(MathFamily::SquareRoot))
       return isGrowing[node->inputs[0]->id];
     if (node->isMath(MathFamily::Power))
@@ -90,11 +98,20 @@ void Hazards::findMagnitudes() {
   std::vector<bool> isOnTheWay =
       spread(Towards::Inputs, bringsBack,
              [&](const Node *node) { return isWild[node->id]; });
+  keepRegions(
+      [&](const Node *node) -> bool { return isOnTheWay[node->id]; },
+      {Rule::Magnitude, "an exponential or a long product may pass the range "
+                        "of float before a later step brings it back"});
+
+  std::vector<bool> isStored = spread(
+      Towards::Inputs,
+      [](const Node *node) {
+        return node->is(Memory) && node->isDouble && !node->object->isPrivate;
+      },
+      [&](const Node *node) { return isWild[node->id]; });
   for (const Node &node : graph.getNodes())
-    if (isOnTheWay[node.id])
-      keep(&node, {Rule::Magnitude,
-                   "an exponential or a long product may pass the range of "
-                   "float before a later step brings it back"});
+    if (isStored[node.id] && node.math && isSteep(&node, ranges))
+      unboundedResults.push_back(&node);
 }
 
 } // namespace gpurw

@@ -160,8 +160,7 @@ void Hazards::findRunningTotals() {
   auto keepIfLong = [&](const Cycle &cycle, llvm::StringRef reason) {
     if (isShort(cycle, program, integers, ranges))
       return false;
-    for (const Node *node : cycle)
-      keep(node, {Rule::RunningTotal, reason});
+    keepTogether(cycle, {Rule::RunningTotal, reason.str()});
     return true;
   };
   for (const Cycle &cycle : findCycles(graph, carriesSum)) {

@@ -1,7 +1,7 @@
 //===- CudaEntries.cpp - Makes work-items into CUDA kernels ---------------===//
 
 #include "../Optimizer.h"
-#include "gpu-rewrite/Numerics/MathTable.h"
+
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -81,12 +81,7 @@ void addCudaEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   for (const ArrayKernel &kernel : kernels)
     addEntry(module, kernel);
   for (Function &function : module) {
-    if (std::string name = getLibdeviceNameOfOther(function.getName());
-        !name.empty()) {
-      function.replaceAllUsesWith(
-          module.getOrInsertFunction(name, function.getFunctionType())
-              .getCallee());
-    } else if (!function.isDeclaration()) {
+    if (!function.isDeclaration()) {
       function.setUWTableKind(UWTableKind::None);
       if (target.flushesSubnormals)
         function.addFnAttr("denormal-fp-math-f32",

@@ -43,6 +43,9 @@ namespace std {
 using ::pow;
 } // namespace std
 
+extern "C" __device__ float __nv_fast_tanhf(float);
+GPURW_DEVICE float __tanhf(float x) { return __nv_fast_tanhf(x); }
+
 // Clang declares these two for the device, and never defines them.
 GPURW_DEVICE double nan(const char *) { return __builtin_nan(""); }
 GPURW_DEVICE float nanf(const char *) { return __builtin_nanf(""); }

@@ -138,6 +138,10 @@ std::size_t module::constant_size() const {
 }
 
 std::string demangle(std::string_view symbol) {
+  // The copy of a kernel that the compiler makes for launches that fit 32 bits.
+  constexpr std::string_view twin = "__i32";
+  if (symbol.ends_with(twin))
+    return demangle(symbol.substr(0, symbol.size() - twin.size())).append(twin);
   const std::unique_ptr<char, void (*)(void *)> text(
       symbol.starts_with("_Z")
           ? abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr,

@@ -1,4 +1,4 @@
-// Functions with no row in the math table run on both back ends, however Clang spells them.
+// Functions with integers or several results run on both back ends, however Clang spells them.
 // RUN: gpu-rewrite run %s --device=cpu -- -I%inputs
 // RUN: %ptx %s -- -I%inputs > /dev/null
 // RUN: %ptx %s -- -I%inputs -fno-math-errno -fno-inline -O0 > /dev/null

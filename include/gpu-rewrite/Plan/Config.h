@@ -1,0 +1,53 @@
+//===- Config.h - The .gpu-rewrite file -------------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_PLAN_CONFIG_H
+#define GPU_REWRITE_PLAN_CONFIG_H
+
+#include "gpu-rewrite/Plan/Facts.h"
+
+#include "llvm/Support/Error.h"
+
+#include <optional>
+
+namespace gpurw {
+
+/// Selects code by all the names that it has, and steers it as a comment would.
+struct ConfigEntry {
+  SourcePosition position;
+  /// A glob, from the folder of the config file.
+  std::string file;
+  std::string kernel;
+  std::string function;
+  std::string variable;
+  std::optional<Action> action;
+  std::optional<RangePromise> range;
+  /// Set by the front end.
+  bool hasMatched = false;
+};
+
+class Config {
+public:
+  static constexpr llvm::StringLiteral fileName = ".gpu-rewrite";
+  static constexpr unsigned version = 1;
+
+  static llvm::Expected<Config> parse(const std::string &path,
+                                      llvm::StringRef text);
+  /// The nearest config file in or above the folder of `source`, if any.
+  static std::optional<std::string> findAbove(llvm::StringRef source);
+
+  /// Whether the `file` of `entry`, if it has one, names the file at `path`.
+  bool selectsFile(const ConfigEntry &entry, llvm::StringRef path) const;
+  /// Whether `entry` names a file that exists and is not among `seen`, so that
+  /// another run may have a use for it.
+  bool isForOtherFiles(const ConfigEntry &entry,
+                       const std::set<std::string> &seen) const;
+
+  std::vector<ConfigEntry> entries;
+
+private:
+  std::string folder;
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_PLAN_CONFIG_H

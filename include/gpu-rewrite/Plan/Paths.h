@@ -1,0 +1,20 @@
+//===- Paths.h - Paths as stored files spell them ---------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_PLAN_PATHS_H
+#define GPU_REWRITE_PLAN_PATHS_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <string>
+
+namespace gpurw {
+
+/// Without dots. Symbolic links stay as they are.
+std::string getAbsolutePath(llvm::StringRef path);
+
+/// The way from `folder` to `path`, which may begin with `..`.
+std::string getPathFrom(llvm::StringRef folder, llvm::StringRef path);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_PLAN_PATHS_H

@@ -1,0 +1,191 @@
+//===- Audit.cpp - The audit command --------------------------------------===//
+
+#include "AuditFindings.h"
+#include "Commands.h"
+#include "SourceKernels.h"
+#include "gpu-rewrite/Plan/Baseline.h"
+#include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Paths.h"
+
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+
+namespace gpurw {
+namespace {
+
+class Audit {
+public:
+  explicit Audit(Session &session)
+      : session(session), options(session.options) {}
+  Expected<int> run();
+
+private:
+  Error readBaseline();
+  bool isAccepted(const Finding &finding);
+  void show(Finding &finding);
+  Error addFixedFiles();
+  void addBaseline();
+  void printSummary() const;
+
+  Session &session;
+  const Options &options;
+  /// The findings of the baseline that have not been met again.
+  Baseline expected;
+  Baseline found;
+  bool recordsBaseline = false;
+  std::set<std::tuple<std::string, unsigned, Rule>> seen;
+  std::set<std::string> auditedFiles;
+  Plan reported;
+  std::vector<Patch> patches;
+  std::vector<OutputFile> outputs;
+  unsigned warnings = 0;
+  unsigned fixed = 0;
+  unsigned accepted = 0;
+  unsigned others = 0;
+};
+
+} // namespace
+
+static constexpr int promotionStatus = 1;
+
+Error Audit::readBaseline() {
+  const std::string &path = options.baselineFile;
+  bool exists = !path.empty() && sys::fs::exists(path);
+  recordsBaseline = !path.empty() && (!exists || options.updatesBaseline);
+  if (!exists)
+    return Error::success();
+  Expected<std::string> text = readFile(path);
+  if (!text)
+    return text.takeError();
+  Error error = Baseline::parse(path, *text).moveInto(expected);
+  if (recordsBaseline)
+    consumeError(std::move(error));
+  return recordsBaseline ? Error::success() : std::move(error);
+}
+
+bool Audit::isAccepted(const Finding &finding) {
+  if (options.baselineFile.empty())
+    return false;
+  const Decision &decision = finding.decision;
+  Fingerprint print = Baseline::identify(
+      options.baselineFile, decision.position.file, finding.function,
+      decision.reason, session.printer.getLine(decision.position));
+  found.findings.insert(print);
+  auto known = expected.findings.find(print);
+  if (known == expected.findings.end())
+    return recordsBaseline;
+  expected.findings.erase(known);
+  return true;
+}
+
+void Audit::show(Finding &finding) {
+  Decision &decision = finding.decision;
+  const SourcePosition &position = decision.position;
+  // Several files may include one header.
+  if (!seen.emplace(getAbsolutePath(position.file), position.line,
+                    decision.rule)
+           .second)
+    return;
+  bool isAccident = decision.rule == Rule::Promotion;
+  if (isAccident && isAccepted(finding)) {
+    ++accepted;
+    return;
+  }
+  ++(isAccident ? warnings : others);
+  session.printer.print(
+      position, isAccident ? SourceMgr::DK_Warning : SourceMgr::DK_Remark,
+      describe(decision) + " [" + getRuleName(decision.rule) + "]");
+  if (isAccident)
+    session.printer.noteCallPath(decision);
+  if (isAccident && !finding.fix.obstacle.empty())
+    session.printer.note(position,
+                         "--fix leaves this alone: " + finding.fix.obstacle);
+  if (isAccident && options.fixes) {
+    append_range(patches, finding.fix.patches);
+    fixed += finding.fix.obstacle.empty();
+  }
+  decision.place.copy = seen.size();
+  reported.add(decision);
+}
+
+Error Audit::addFixedFiles() {
+  for (Patch &patch : patches)
+    patch.file = getAbsolutePath(patch.file);
+  std::map<std::string, std::string> texts;
+  for (const Patch &patch : patches) {
+    if (texts.contains(patch.file))
+      continue;
+    Expected<std::string> source = readFile(patch.file);
+    if (!source)
+      return source.takeError();
+    texts[patch.file] = applyEdits(*source, getEdits(patches, patch.file));
+    outputs.push_back({patch.file, texts[patch.file]});
+  }
+  if (!texts.empty())
+    for (const std::string &file : options.files)
+      if (Error error = checkEdited(session, file, texts))
+        return error;
+  return Error::success();
+}
+
+/// A run over some of a project's files leaves the findings of the others.
+void Audit::addBaseline() {
+  for (const Fingerprint &old : expected.findings)
+    if (!auditedFiles.contains(old.file))
+      found.findings.insert(old);
+  outputs.push_back({options.baselineFile, found.format()});
+}
+
+void Audit::printSummary() const {
+  auto count = [](unsigned number, StringRef thing) {
+    return std::to_string(number) + " " + thing.str() +
+           (number == 1 ? "" : "s");
+  };
+  raw_ostream &log = session.log;
+  log << "gpu-rewrite: "
+      << count(warnings, options.baselineFile.empty()
+                             ? "accidental promotion"
+                             : "new accidental promotion")
+      << ", and " << count(others, "other line") << " with 64-bit work\n";
+  if (recordsBaseline)
+    log << "  recorded " << count(accepted, "promotion") << " in "
+        << options.baselineFile << "\n";
+  else if (accepted > 0)
+    log << "  the baseline accepts " << count(accepted, "more promotion")
+        << "\n";
+  if (options.fixes && warnings > 0)
+    log << "  fixed " << fixed << " of them in place\n";
+  else if (warnings > 0)
+    log << "  to mend them in place: " << options.spellWith("--fix") << "\n";
+}
+
+Expected<int> Audit::run() {
+  if (Error error = readBaseline())
+    return error;
+  for (const std::string &file : options.files) {
+    Expected<std::vector<Finding>> findings = auditFile(session, file);
+    if (!findings)
+      return findings.takeError();
+    for (Finding &finding : *findings)
+      show(finding);
+  }
+  if (Error error = session.checkKernelNames())
+    return error;
+  session.record(std::move(reported), options.gpuCosts);
+  for (const std::string &file : session.getUserFiles())
+    auditedFiles.insert(
+        Baseline::identify(options.baselineFile, file, "", "", "").file);
+  if (Error error = addFixedFiles())
+    return error;
+  if (recordsBaseline)
+    addBaseline();
+  if (Error error = session.finish(std::move(outputs)))
+    return error;
+  printSummary();
+  return warnings > fixed ? promotionStatus : 0;
+}
+
+Expected<int> auditFiles(Session &session) { return Audit(session).run(); }
+
+} // namespace gpurw

@@ -1,0 +1,222 @@
+//===- AuditFindings.cpp - What an audit finds in one file ----------------===//
+
+#include "AuditFindings.h"
+#include "SourceKernels.h"
+#include "gpu-rewrite/Target/WideWork.h"
+
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace gpurw {
+namespace {
+
+using Line = std::pair<std::string, unsigned>;
+
+/// A plan's decisions about operations, by site.
+class Decisions {
+public:
+  explicit Decisions(const Plan &plan) {
+    for (const Decision &decision : plan.getDecisions())
+      if (decision.place.site != noSite && decision.aspect != Aspect::Math)
+        bySite[decision.place.site].push_back(&decision);
+  }
+
+  const Decision *find(ArrayRef<SiteId> sites,
+                       function_ref<bool(const Decision &)> matches) const {
+    for (SiteId site : sites)
+      for (const Decision *decision : bySite.lookup(site))
+        if (matches(*decision))
+          return decision;
+    return nullptr;
+  }
+
+  /// A decision by which a rule or the user keeps one of `sites`.
+  const Decision *findHold(ArrayRef<SiteId> sites) const {
+    return find(sites, [](const Decision &decision) {
+      return isNumerical(decision.rule) || decision.rule == Rule::KeepComment;
+    });
+  }
+
+private:
+  DenseMap<SiteId, SmallVector<const Decision *, 1>> bySite;
+};
+
+class Auditor {
+public:
+  explicit Auditor(const Plan &plan) : decisions(plan) {}
+
+  void addAccident(const DoubleExpression &accident,
+                   const WideInstruction &work, Fix fix);
+  void addOther(const WideInstruction &work,
+                const DoubleExpression *expression);
+
+  /// By line, and by whether they are about integers.
+  std::map<std::pair<Line, bool>, Finding> findings;
+
+private:
+  Finding start(const WideInstruction &work) const;
+
+  Decisions decisions;
+};
+
+} // namespace
+
+static Line getLine(const SourcePosition &position) {
+  return {position.file, position.line};
+}
+
+std::vector<std::pair<const DoubleExpression *, Fix>>
+findSafeFixes(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions,
+              const Plan &plan) {
+  Decisions decisions(plan);
+  std::vector<const DoubleExpression *> safe;
+  std::vector<std::pair<const DoubleExpression *, Fix>> fixes;
+  for (const DoubleExpression &expression : expressions) {
+    if (!expression.isAccident ||
+        !parsed.source.reached.contains(expression.function))
+      continue;
+    if (const Decision *hold = decisions.findHold(expression.sites))
+      fixes.emplace_back(
+          &expression,
+          Fix{{}, hold->reason + " [" + getRuleName(hold->rule).str() + "]"});
+    else
+      safe.push_back(&expression);
+  }
+  for (auto [accident, fix] : zip(safe, findFixes(parsed.source.context, safe)))
+    fixes.emplace_back(accident, std::move(fix));
+  return fixes;
+}
+
+Finding Auditor::start(const WideInstruction &work) const {
+  Finding finding;
+  Decision &decision = finding.decision;
+  decision.position = work.position;
+  decision.kernel = work.kernel;
+  decision.isOperation = true;
+  decision.place.site = noSite;
+  if (const Decision *known =
+          decisions.find(work.site, [](const Decision &) { return true; })) {
+    decision.callPath = known->callPath;
+    decision.kernel = known->kernel;
+  }
+  return finding;
+}
+
+void Auditor::addAccident(const DoubleExpression &accident,
+                          const WideInstruction &work, Fix fix) {
+  Finding finding = start(work);
+  Decision &decision = finding.decision;
+  finding.function = accident.functionName;
+  finding.fix = std::move(fix);
+  decision.position = accident.position;
+  decision.rule = Rule::Promotion;
+  decision.reason = accident.cause;
+  // Where the hazard lies in the expression itself, its double does a job.
+  const Decision *hold = decisions.findHold(accident.sites);
+  if (hold && (hold->rule == Rule::KeepComment ||
+               getLine(hold->origin) == getLine(hold->position))) {
+    decision.rule = hold->rule;
+    decision.reason += ", and " + hold->reason;
+    decision.origin = hold->origin;
+  }
+  auto [entry, isNew] =
+      findings.try_emplace({getLine(decision.position), false}, finding);
+  Finding &known = entry->second;
+  if (isNew || decision.rule != Rule::Promotion)
+    return;
+  if (known.decision.rule != Rule::Promotion) {
+    known = std::move(finding);
+    return;
+  }
+  append_range(known.fix.patches, finding.fix.patches);
+  if (known.fix.obstacle.empty())
+    known.fix.obstacle = finding.fix.obstacle;
+}
+
+void Auditor::addOther(const WideInstruction &work,
+                       const DoubleExpression *expression) {
+  using enum WideInstruction::Kind;
+  Finding finding = start(work);
+  Decision &decision = finding.decision;
+  decision.rule = work.kind == Integer ? Rule::WideInteger : Rule::Deliberate;
+  if (work.kind == Integer) {
+    decision.aspect = Aspect::Integer;
+    decision.reason = "a 64-bit product or division takes several instructions";
+  } else if (expression) {
+    decision.reason = expression->cause;
+  } else {
+    decision.reason = work.kind == Conversion
+                          ? "a value is converted to or from double"
+                          : "a library computes in double here";
+  }
+  findings.try_emplace({getLine(decision.position), work.kind == Integer},
+                       std::move(finding));
+}
+
+static std::vector<Finding> combine(ParsedFile &parsed, const Plan &plan,
+                                    std::vector<WideInstruction> work) {
+  std::vector<DoubleExpression> expressions =
+      findDoubleExpressions(parsed.source.context, parsed.source.sites);
+  DenseMap<SiteId, const DoubleExpression *> expressionOfSite;
+  for (const DoubleExpression &expression : expressions)
+    for (SiteId site : expression.sites)
+      expressionOfSite[site] = &expression;
+  DenseMap<const DoubleExpression *, const WideInstruction *> survivors;
+  for (const WideInstruction &instruction : work)
+    if (instruction.kind == WideInstruction::Kind::Double)
+      survivors.try_emplace(expressionOfSite.lookup(instruction.site),
+                            &instruction);
+
+  Auditor auditor(plan);
+  std::set<Line> explained;
+  for (auto &[accident, fix] : findSafeFixes(parsed, expressions, plan)) {
+    if (const WideInstruction *survivor = survivors.lookup(accident)) {
+      auditor.addAccident(*accident, *survivor, std::move(fix));
+      for (SiteId site : accident->sites)
+        explained.insert(getLine(parsed.source.sites.getPosition(site)));
+    }
+  }
+  // A line's arithmetic says more than its conversions do.
+  for (bool conversions : {false, true}) {
+    for (const WideInstruction &instruction : work) {
+      const DoubleExpression *expression =
+          expressionOfSite.lookup(instruction.site);
+      if (conversions ==
+              (instruction.kind == WideInstruction::Kind::Conversion) &&
+          !(expression && expression->isAccident) &&
+          !(conversions && explained.contains(getLine(instruction.position))))
+        auditor.addOther(instruction, expression);
+    }
+  }
+  std::vector<Finding> findings;
+  append_range(findings, make_second_range(auditor.findings));
+  return findings;
+}
+
+Expected<std::vector<Finding>> auditFile(Session &session,
+                                         const std::string &file) {
+  Expected<ParseJob> job = session.makeJob(file, session.options.archs.front());
+  if (!job)
+    return job.takeError();
+  std::vector<Finding> findings;
+  auto examine = [&](ParsedFile &parsed) -> Error {
+    Expected<SourceKernels> kernels = takeKernels(session, *job, parsed);
+    if (!kernels || kernels->names.empty())
+      return kernels.takeError();
+    Expected<std::vector<WideInstruction>> work = findWideWork(
+        *CloneModule(*kernels->module), kernels->names, parsed.facts);
+    if (!work)
+      return work.takeError();
+    Expected<PlannedModule> planned = session.plan(
+        std::move(kernels->module), kernels->names, kernels->request);
+    if (planned)
+      findings = combine(parsed, planned->plan, std::move(*work));
+    return planned.takeError();
+  };
+  if (Error error = parse(*job, session.llvmContext, session.log, examine))
+    return error;
+  return findings;
+}
+
+} // namespace gpurw

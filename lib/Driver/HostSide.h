@@ -1,0 +1,40 @@
+//===- HostSide.h - The host's side of one CUDA file ------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_DRIVER_HOSTSIDE_H
+#define GPU_REWRITE_DRIVER_HOSTSIDE_H
+
+#include "Session.h"
+
+namespace gpurw {
+
+/// Clang compiles this side too, as nvcc would name kernels and lay out lambdas
+/// differently. It stops at IR, which the planner reads and the guards join.
+class HostSide {
+public:
+  HostSide(Session &session, ParseJob job);
+
+  /// Adds what the host's code shows to `request`. Adds nothing if that code
+  /// does not compile, which only `compile` has to report.
+  llvm::Error inform(const llvm::Module &device, PlanRequest &request);
+
+  /// Returns the name of an object with `fatbin` in it, and with the tests of
+  /// `guards` at the launches. `sharedBytes` bounds any kernel's static shared
+  /// memory.
+  llvm::Expected<std::string> compile(const std::string &fatbin,
+                                      llvm::ArrayRef<Guard> guards,
+                                      uint64_t sharedBytes);
+
+private:
+  llvm::Expected<std::unique_ptr<llvm::Module>> load();
+  std::vector<std::string> getCommand(const std::string &fatbin) const;
+
+  Session &session;
+  ParseJob job;
+  /// A scratch file, once Clang has run and has succeeded.
+  std::optional<std::string> bitcode;
+  bool hasRun = false;
+};
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_DRIVER_HOSTSIDE_H

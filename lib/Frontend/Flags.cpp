@@ -1,0 +1,118 @@
+//===- Flags.cpp - The user's compiler flags, and ours --------------------===//
+
+#include "Flags.h"
+#include "gpu-rewrite/Frontend/Parse.h"
+#include "gpu-rewrite/Plan/Error.h"
+
+#include "clang/Options/Options.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Option/ArgList.h"
+
+using namespace clang;
+
+namespace gpurw {
+
+/// Thrust and CUB put this list into the names of their kernels, so it must be
+/// the same on the host and for each architecture.
+static std::string defineArchList(llvm::ArrayRef<std::string> archs) {
+  std::set<unsigned> numbers;
+  for (StringRef arch : archs)
+    if (unsigned number = 0;
+        arch.consume_front("sm_") && !arch.consumeInteger(10, number))
+      numbers.insert(10 * number);
+  return "-D__CUDA_ARCH_LIST__=" +
+         llvm::join(llvm::map_range(
+                        numbers,
+                        [](unsigned number) { return std::to_string(number); }),
+                    ",");
+}
+
+std::vector<std::string> ParseJob::getSourceFlags() const {
+  std::vector<std::string> all{"-O3", "-Qunused-arguments",
+                               "-ffp-contract=fast-honor-pragmas", "-isystem",
+                               installation.getResource("include")};
+  if (toolkit) {
+    // With -nocudalib, Clang forgets the toolkit's version, and `exp` stays a
+    // call of `__nv_exp` for the passes to find.
+    std::string version =
+        toolkit->major > 12 ? "12.9" : "12." + std::to_string(toolkit->minor);
+    llvm::append_values(
+        all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
+        "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
+        "-Xclang", "-target-sdk-version=" + version,
+        "-Wno-unknown-cuda-version", "-isystem",
+        toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
+        "-idirafter", installation.getResource("include/fallback"), "-include",
+        "gpu-rewrite/nvcc_compat.h");
+    if (allArchs.size() > 1)
+      llvm::append_values(all, "-Xclang", "-U__CUDA_ARCH_LIST__", "-Xclang",
+                          defineArchList(allArchs));
+    if (isOnlyRead)
+      all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
+    if (policy.flushesSubnormalsOnGpu())
+      all.emplace_back("-fgpu-flush-denormals-to-zero");
+  } else {
+    all.emplace_back("-D__GPU_REWRITE__");
+  }
+  llvm::append_range(all, flags);
+  if (!showsWarnings)
+    all.emplace_back("-w");
+  if (toolkit)
+    llvm::append_values(all, "-x", "cuda");
+  return all;
+}
+
+/// Clang would take a source file among the flags for the one to compile, and
+/// one of our own flags for a missing value.
+llvm::Error checkFlags(ArrayRef<std::string> flags) {
+  std::vector<const char *> words;
+  for (const std::string &flag : flags) {
+    // Clang would take these for a library and for an option with a value.
+    if (flag == "-lineinfo" || flag == "-G")
+      return inputError(
+          "'" + flag +
+          "' is nvcc's; flags are in Clang's spelling, where it is -g");
+    words.push_back(flag.c_str());
+  }
+  unsigned missingIndex = 0;
+  unsigned missingCount = 0;
+  llvm::opt::InputArgList arguments = getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount,
+      llvm::opt::Visibility(options::ClangOption));
+  if (missingCount > 0)
+    return inputError("'" + flags[missingIndex] + "' needs a value");
+  for (const llvm::opt::Arg *given : arguments.filtered(options::OPT_INPUT))
+    if (StringRef input = given->getValue(); !input.ends_with(".o") &&
+                                             !input.ends_with(".a") &&
+                                             !input.contains(".so"))
+      return inputError("'" + input +
+                        "' follows '--' but is no compiler flag; name source "
+                        "files before '--'");
+  return llvm::Error::success();
+}
+
+bool asksForIntrinsics(ArrayRef<std::string> flags) {
+  return llvm::any_of(flags, [](StringRef flag) {
+    return llvm::is_contained({"-fgpu-approx-transcendentals",
+                               "-fcuda-approx-transcendentals", "-ffast-math"},
+                              flag);
+  });
+}
+
+std::vector<std::string> translateFlags(ArrayRef<std::string> flags) {
+  std::vector<std::string> translated;
+  for (const std::string &flag : flags) {
+    StringRef name = flag.starts_with("-") ? StringRef(flag).ltrim('-') : "";
+    if (name == "use_fast_math")
+      translated.emplace_back("-fgpu-approx-transcendentals");
+    if (name == "use_fast_math" || name == "ftz=true")
+      translated.emplace_back("-fgpu-flush-denormals-to-zero");
+    else if (name == "ftz=false")
+      translated.emplace_back("-fno-gpu-flush-denormals-to-zero");
+    else
+      translated.push_back(flag);
+  }
+  return translated;
+}
+
+} // namespace gpurw

@@ -1,0 +1,9 @@
+gpurw_add_library(gpurwHost
+  SOURCES
+    Dispatch.cpp
+    Facts.cpp
+    Loops.cpp
+    Memory.cpp
+    Stubs.cpp
+  HEADERS IR
+  LINKS gpurwTarget)

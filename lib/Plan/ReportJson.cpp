@@ -1,0 +1,85 @@
+//===- ReportJson.cpp - A report for programs -----------------------------===//
+
+#include "Json.h"
+#include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/ReportFile.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace gpurw {
+
+static json::Object locate(const SourcePosition &position,
+                           std::initializer_list<json::Object::KV> more = {}) {
+  json::Object entry(more);
+  entry["file"] = toUtf8(position.file);
+  entry["line"] = position.line;
+  entry["column"] = position.column;
+  return entry;
+}
+
+static json::Object formatDecision(const Decision &decision, StringRef device) {
+  json::Array path;
+  for (const CallStep &step : decision.callPath)
+    path.push_back(
+        locate(step.position, {{"function", toUtf8(step.function)}}));
+  json::Object entry =
+      locate(decision.position,
+             {{"kind", getName(decision.aspect)},
+              {"subject", decision.isVariable ? "variable" : "operation"},
+              {"outcome", getName(decision.outcome)},
+              {"rule", getRuleName(decision.rule)},
+              {"ground", getName(decision.ground)},
+              {"reason", toUtf8(decision.reason)},
+              {"kernel", toUtf8(getDisplayName(decision.kernel))},
+              {"device", device},
+              {"callPath", std::move(path)}});
+  if (isNumerical(decision.rule) && decision.origin.line != 0)
+    entry["origin"] = locate(decision.origin);
+  return entry;
+}
+
+std::string formatJson(const Report &report) {
+  json::Array decisions;
+  json::Array hazards;
+  json::Array guards;
+  json::Array advice;
+  for (const auto &[device, plan] : report.parts) {
+    for (const Decision *decision : listSites(plan))
+      decisions.push_back(formatDecision(*decision, device));
+    for (const Hazard &hazard : rankHazards(plan))
+      hazards.push_back(locate(
+          hazard.origin, {{"rule", getRuleName(hazard.rule)},
+                          {"kernel", toUtf8(getDisplayName(hazard.kernel))},
+                          {"operations", hazard.countOperations()},
+                          {"blockedPercent", std::lround(100 * hazard.gain)}}));
+    for (const Guard &guard : plan.guards)
+      guards.push_back(
+          json::Object{{"kernel", toUtf8(getDisplayName(guard.kernel))},
+                       {"tested", guard.isOnHost ? "host" : "kernel"},
+                       {"condition", toUtf8(guard.description)}});
+    for (const Advice &each : plan.advice)
+      advice.push_back(locate(each.position,
+                              {{"rule", getRuleName(each.rule)},
+                               {"kernel", toUtf8(getDisplayName(each.kernel))},
+                               {"text", each.text}}));
+  }
+  return formatIndented(
+      json::Object{{"version", Report::version},
+                   {"tool", "gpu-rewrite " + report.toolVersion},
+                   {"decisions", std::move(decisions)},
+                   {"hazards", std::move(hazards)},
+                   {"guards", std::move(guards)},
+                   {"advice", std::move(advice)}});
+}
+
+ReportFormat findReportFormat(StringRef path) {
+  if (path.ends_with(".sarif") || path.ends_with(".sarif.json"))
+    return formatSarif;
+  if (path.ends_with(".json"))
+    return formatJson;
+  return path.ends_with(".html") ? formatHtml : nullptr;
+}
+
+} // namespace gpurw

@@ -1,0 +1,98 @@
+//===- ReportSarif.cpp - A report for code-review tools -------------------===//
+
+#include "Json.h"
+#include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Plan/ReportFile.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+/// Tools match a relative path against their checkout.
+static std::string getUri(StringRef file) {
+  std::string path = getPathFrom(".", file);
+  bool isOutside = StringRef(path).starts_with("../");
+  std::string uri = isOutside ? "file://" : "";
+  for (char c : isOutside ? getAbsolutePath(file) : path)
+    uri += isAlnum(c) || StringRef("/-._~").contains(c)
+               ? std::string(1, c)
+               : "%" + toHex(StringRef(&c, 1));
+  return uri;
+}
+
+static json::Object getMessage(StringRef text) {
+  return json::Object{{"text", toUtf8(text)}};
+}
+
+static json::Object locate(const SourcePosition &position) {
+  json::Object place{
+      {"artifactLocation", json::Object{{"uri", getUri(position.file)}}}};
+  if (position.line != 0)
+    place["region"] =
+        json::Object{{"startLine", position.line},
+                     {"startColumn", std::max(position.column, 1U)}};
+  return json::Object{{"physicalLocation", std::move(place)}};
+}
+
+static json::Object startResult(Rule rule, StringRef text,
+                                const SourcePosition &position) {
+  return json::Object{{"ruleId", getRuleName(rule)},
+                      {"ruleIndex", static_cast<int>(rule)},
+                      {"level", rule == Rule::Promotion ? "warning" : "note"},
+                      {"message", getMessage(text)},
+                      {"locations", json::Array{locate(position)}}};
+}
+
+static json::Object formatDecision(const Decision &decision) {
+  json::Object result =
+      startResult(decision.rule, describe(decision), decision.position);
+  if (decision.isNarrowed()) {
+    result["kind"] = "informational";
+    result["level"] = "none";
+  }
+  result["properties"] =
+      json::Object{{"outcome", getName(decision.outcome)},
+                   {"ground", getName(decision.ground)},
+                   {"kernel", toUtf8(getDisplayName(decision.kernel))}};
+  json::Array steps;
+  for (const CallStep &step : decision.callPath) {
+    json::Object place = locate(step.position);
+    place["message"] = getMessage("in " + step.function);
+    steps.push_back(json::Object{{"location", std::move(place)}});
+  }
+  if (!steps.empty())
+    result["codeFlows"] = json::Array{json::Object{
+        {"threadFlows",
+         json::Array{json::Object{{"locations", std::move(steps)}}}}}};
+  return result;
+}
+
+std::string formatSarif(const Report &report) {
+  json::Array rules;
+  for (unsigned index = 0; index < ruleCount; ++index)
+    rules.push_back(
+        json::Object{{"id", getRuleName(static_cast<Rule>(index))},
+                     {"shortDescription",
+                      getMessage(getRuleSummary(static_cast<Rule>(index)))}});
+  json::Array results;
+  for (const ReportPart &part : report.parts) {
+    for (const Decision *decision : listSites(part.plan))
+      results.push_back(formatDecision(*decision));
+    for (const Advice &advice : part.plan.advice)
+      results.push_back(startResult(advice.rule, advice.text, advice.position));
+  }
+  json::Object driver{{"name", "gpu-rewrite"},
+                      {"version", report.toolVersion},
+                      {"rules", std::move(rules)}};
+  return formatIndented(json::Object{
+      {"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+      {"version", "2.1.0"},
+      {"runs", json::Array{json::Object{
+                   {"tool", json::Object{{"driver", std::move(driver)}}},
+                   {"results", std::move(results)}}}}});
+}
+
+} // namespace gpurw

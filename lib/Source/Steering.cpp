@@ -1,0 +1,259 @@
+//===- Steering.cpp - From comments and config to facts -------------------===//
+
+#include "gpu-rewrite/Source/Steering.h"
+#include "UserCodeVisitor.h"
+
+#include "clang/AST/Expr.h"
+#include "clang/Analysis/Analyses/ExprMutationAnalyzer.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace gpurw {
+namespace {
+
+/// The user's functions, variables and statements, with their lines.
+class Outline : public UserCodeVisitor {
+public:
+  struct Variable {
+    VarDecl *declaration;
+    const FunctionDecl *function;
+  };
+
+  explicit Outline(ASTContext &context) : UserCodeVisitor(context) {
+    visitUserCode();
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *function) override {
+    if (function->doesThisDeclarationHaveABody())
+      functions.push_back(function);
+    note(function->getSourceRange());
+    note({function->getLocation(), function->getEndLoc()});
+    return true;
+  }
+  bool VisitFunctionTemplateDecl(FunctionTemplateDecl *pattern) override {
+    note(pattern->getSourceRange());
+    return true;
+  }
+  bool VisitVarDecl(VarDecl *variable) override {
+    auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
+    if (function && function->doesThisDeclarationHaveABody() &&
+        variable->hasLocalStorage() && variable->getIdentifier())
+      variables.push_back({variable, function});
+    return true;
+  }
+  bool VisitStmt(Stmt *statement) override {
+    note(statement->getSourceRange());
+    if (isa<CompoundStmt>(statement))
+      blocks.push_back(getLines(statement->getSourceRange()));
+    return true;
+  }
+
+  LineRange getLines(SourceRange range) const {
+    const SourceManager &sources = context.getSourceManager();
+    PresumedLoc begin = sources.getPresumedLoc(range.getBegin());
+    PresumedLoc end = sources.getPresumedLoc(range.getEnd());
+    if (begin.isInvalid() || end.isInvalid())
+      return {};
+    return {begin.getFilename(), begin.getLine(),
+            std::max(begin.getLine(), end.getLine())};
+  }
+
+  /// The line of `target`, and all of a function or statement that begins
+  /// there.
+  LineRange getCoveredLines(SourceLocation target) const {
+    LineRange lines = getLines(target);
+    if (auto found = lastLines.find({lines.file, lines.first});
+        found != lastLines.end())
+      lines.last = found->second;
+    return lines;
+  }
+
+  std::vector<const FunctionDecl *> functions;
+  std::vector<Variable> variables;
+  std::vector<LineRange> blocks;
+
+private:
+  void note(SourceRange range) {
+    LineRange lines = getLines(range);
+    unsigned &last = lastLines[{lines.file, lines.first}];
+    last = std::max(last, lines.last);
+  }
+
+  std::map<std::pair<std::string, unsigned>, unsigned> lastLines;
+};
+
+class Resolver {
+public:
+  Resolver(ASTContext &context, SiteTable &sites, SourceFacts &facts)
+      : context(context), outline(context), sites(sites), facts(facts) {}
+
+  void addComment(const SteeringComment &comment);
+  void addEntry(const Config &config, ConfigEntry &entry);
+
+private:
+  bool addRange(const Outline::Variable &variable, const RangePromise &range,
+                LineRange lines);
+  LineRange findReach(const Outline::Variable &variable, LineRange lines) const;
+  bool addToVariable(const Outline::Variable &variable,
+                     const ConfigEntry &entry, const KernelFilter &kernels);
+
+  ASTContext &context;
+  Outline outline;
+  SiteTable &sites;
+  SourceFacts &facts;
+};
+
+} // namespace
+
+static bool encloses(const LineRange &outer, const LineRange &inner) {
+  return outer.file == inner.file && outer.first <= inner.first &&
+         inner.first <= outer.last;
+}
+
+/// The type of a variable's numbers, be it one, an array or a pointer to them.
+static QualType getNumberType(const VarDecl *variable) {
+  QualType type = variable->getType().getNonReferenceType();
+  return variable->getASTContext().getBaseElementType(
+      type->isPointerType() ? type->getPointeeType() : type);
+}
+
+bool Resolver::addRange(const Outline::Variable &variable,
+                        const RangePromise &range, LineRange lines) {
+  QualType type = getNumberType(variable.declaration);
+  if (variable.function->isTemplated())
+    return type->isRealType() || type->isDependentType();
+  if (type->isRealType())
+    facts.ranges[sites.addRange(variable.declaration, std::move(lines))] =
+        range;
+  return type->isRealType();
+}
+
+/// A promise about a variable that never changes lasts to the end of its block.
+LineRange Resolver::findReach(const Outline::Variable &variable,
+                              LineRange lines) const {
+  const VarDecl *declaration = variable.declaration;
+  bool mayChange =
+      declaration->getType()->isPointerType() ||
+              declaration->getType()->isReferenceType()
+          ? !getNumberType(declaration).isConstQualified()
+          : ExprMutationAnalyzer(*variable.function->getBody(), context)
+                .isMutated(declaration);
+  if (mayChange)
+    return lines;
+  const LineRange *closest = nullptr;
+  for (const LineRange &block : outline.blocks)
+    if (encloses(block, lines) && (!closest || block.first >= closest->first))
+      closest = &block;
+  lines.last = closest ? std::max(closest->last, lines.last) : lines.last;
+  return lines;
+}
+
+void Resolver::addComment(const SteeringComment &comment) {
+  LineRange lines = outline.getCoveredLines(comment.target);
+  if (comment.action) {
+    facts.directives.push_back({*comment.action, lines, noSite, {}});
+    return;
+  }
+  bool isFound = false;
+  for (const Outline::Variable &variable : outline.variables) {
+    if (variable.declaration->getName() != comment.variable)
+      continue;
+    LineRange declared = outline.getLines(variable.declaration->getLocation());
+    if (encloses(lines, declared))
+      isFound |= addRange(variable, comment.range, {});
+    else if (declared.first < lines.first &&
+             encloses(outline.getLines(variable.function->getSourceRange()),
+                      lines))
+      isFound |= addRange(variable, comment.range,
+                          variable.function->isTemplated()
+                              ? lines
+                              : findReach(variable, lines));
+  }
+  DiagnosticsEngine &diagnostics = context.getDiagnostics();
+  if (!isFound)
+    diagnostics.Report(
+        comment.written,
+        diagnostics.getCustomDiagID(
+            DiagnosticsEngine::Error,
+            "'%0' is no parameter or local variable here that holds numbers"))
+        << comment.variable;
+}
+
+static bool hasName(const FunctionDecl *function, StringRef name) {
+  name = name.starts_with("operator") ? name : name.split('<').first;
+  std::string qualified = function->getQualifiedNameAsString();
+  auto *method = dyn_cast<CXXMethodDecl>(function);
+  return name == qualified ||
+         StringRef(qualified).ends_with(("::" + name).str()) ||
+         (method && name == method->getParent()->getNameAsString() +
+                                "::" + function->getNameAsString());
+}
+
+bool Resolver::addToVariable(const Outline::Variable &variable,
+                             const ConfigEntry &entry,
+                             const KernelFilter &kernels) {
+  const VarDecl *declaration = variable.declaration;
+  if (entry.range &&
+      !addRange(variable, {entry.range->lo, entry.range->hi, kernels}, {}))
+    return false;
+  if (!entry.action)
+    return true;
+  if (SiteId site = sites.get(declaration))
+    facts.directives.push_back({*entry.action, {}, site, kernels});
+  if (!isa<ParmVarDecl>(declaration))
+    facts.directives.push_back({*entry.action,
+                                outline.getLines(declaration->getSourceRange()),
+                                noSite, kernels});
+  return true;
+}
+
+void Resolver::addEntry(const Config &config, ConfigEntry &entry) {
+  KernelFilter kernels;
+  if (!entry.kernel.empty()) {
+    kernels.insert(entry.kernel);
+    if (llvm::none_of(outline.functions, [&](const FunctionDecl *function) {
+          return hasName(function, entry.kernel);
+        }))
+      return;
+  }
+  StringRef name = entry.function.empty() && entry.variable.empty()
+                       ? entry.kernel
+                       : entry.function;
+  auto selects = [&](const FunctionDecl *function) {
+    return (name.empty() || hasName(function, name)) &&
+           config.selectsFile(entry,
+                              outline.getLines(function->getLocation()).file);
+  };
+  for (const Outline::Variable &variable : outline.variables)
+    if (variable.declaration->getName() == entry.variable &&
+        selects(variable.function))
+      entry.hasMatched |= addToVariable(variable, entry, kernels);
+  if (!entry.action || !entry.variable.empty())
+    return;
+
+  std::set<std::tuple<std::string, unsigned, unsigned>> covered;
+  for (const FunctionDecl *function : outline.functions)
+    if (LineRange lines = outline.getLines(function->getSourceRange());
+        selects(function))
+      covered.emplace(lines.file, name.empty() ? 1 : lines.first,
+                      name.empty() ? UINT_MAX : lines.last);
+  for (const auto &[file, first, last] : covered)
+    facts.directives.push_back(
+        {*entry.action, {file, first, last}, noSite, kernels});
+  entry.hasMatched |= !covered.empty();
+}
+
+void resolveSteering(ASTContext &context, ArrayRef<SteeringComment> comments,
+                     Config *config, SiteTable &sites, SourceFacts &facts) {
+  if (comments.empty() && (!config || config->entries.empty()))
+    return;
+  Resolver resolver(context, sites, facts);
+  for (const SteeringComment &comment : comments)
+    resolver.addComment(comment);
+  if (config)
+    for (ConfigEntry &entry : config->entries)
+      resolver.addEntry(*config, entry);
+}
+
+} // namespace gpurw

@@ -1,0 +1,67 @@
+//===- SteeringComments.cpp - The syntax of steering comments -------------===//
+
+#include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Source/Steering.h"
+
+#include "clang/Basic/CharInfo.h"
+#include "llvm/ADT/StringExtras.h"
+
+#include <numbers>
+
+using namespace llvm;
+
+namespace gpurw {
+
+static bool parseEnd(StringRef text, double &value) {
+  text = text.trim();
+  if (StringRef name = text.ltrim('-'); name == "pi" || name == "M_PI") {
+    value = text.starts_with("-") ? -std::numbers::pi : std::numbers::pi;
+    return true;
+  }
+  return !text.empty() &&
+         (to_float(text, value) || (text.size() > 1 && text.ends_with("f") &&
+                                    to_float(text.drop_back(), value)));
+}
+
+static Expected<SteeringComment> parseRange(StringRef &text) {
+  SteeringComment comment;
+  text = text.ltrim();
+  SmallVector<StringRef> parts;
+  if (text.consume_front("(") && text.contains(')')) {
+    text.split(')').first.split(parts, ',');
+    text = text.split(')').second;
+  }
+  if (parts.size() != 3 || !parseEnd(parts[1], comment.range.lo) ||
+      !parseEnd(parts[2], comment.range.hi) ||
+      !clang::isValidAsciiIdentifier(parts[0].trim()))
+    return inputError(
+        "'range' takes the name of a variable and two numbers, as "
+        "in 'gpu-rewrite: range(x, 0, 1)'");
+  if (!(comment.range.lo <= comment.range.hi))
+    return inputError("the range is empty; give its lower end first");
+  comment.variable = parts[0].trim();
+  return comment;
+}
+
+Expected<std::vector<SteeringComment>> parseSteering(StringRef text) {
+  std::vector<SteeringComment> comments;
+  text = text.ltrim();
+  StringRef word = text.take_while(isAlnum);
+  if (word == "keep" || word == "narrow") {
+    comments.emplace_back().action =
+        word == "keep" ? Action::Keep : Action::Narrow;
+    return comments;
+  }
+  if (word != "range")
+    return inputError("unknown steering comment '" + word +
+                      "'; gpu-rewrite understands 'keep', 'narrow' and "
+                      "'range(x, 0, 1)'");
+  for (; text.take_while(isAlnum) == "range"; text = text.ltrim(" \t,;")) {
+    text = text.drop_front(word.size());
+    if (Error error = parseRange(text).moveInto(comments.emplace_back()))
+      return error;
+  }
+  return comments;
+}
+
+} // namespace gpurw

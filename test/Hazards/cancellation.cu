@@ -1,0 +1,44 @@
+// Small differences of large values, through a helper, a member and an argument.
+// RUN: %emulate %s --explain -- -I%inputs 2>%t.log
+// RUN: grep remark: %t.log | FileCheck %s
+// RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
+// RUN: %emulate %t.cu --no-rewrite -- -I%inputs
+// Each form does go wrong without the rules.
+// RUN: %exits 3 %emulate %s --force -- -I%inputs
+#include "managed.h"
+
+template <class F> __device__ double slope(F f, double x) { return (f(x + 1e-7) - f(x)) * 1e7; }
+__global__ void helper(const float *in, float *out) { *out = slope([](double x) { return exp(x); }, in[0]); }
+
+struct Moments {
+  double sum = 0, squares = 0;
+  __device__ void add(double x) { sum += x, squares += x * x; }
+  __device__ double variance(int n) const { return squares / n - (sum / n) * (sum / n); }
+};
+__global__ void member(const float *in, int n, float *out) {
+  Moments moments;
+  for (int i = 0; i < n; ++i)
+    moments.add(in[i]);
+  *out = moments.variance(n);
+}
+
+// Only the launch shows that the bump is small.
+__global__ void argument(const float *in, double bump, float *out) { *out = sqrt(in[0] + bump) - sqrt((double)in[0]); }
+
+__global__ void nearMiss(const float *in, double step, float *out) {
+  *out = sqrt(in[0] + step) - sqrt((double)in[0]); // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
+}
+
+int main() {
+  float *in = managed({1.0f, 20000.5f, 20001.5f, 20002.5f}), *out = managed({0.0f});
+  helper<<<1, 1>>>(in, out);
+  member<<<1, 1>>>(in + 1, 3, out + 1);
+  argument<<<1, 1>>>(in, 1e-9, out + 2);
+  nearMiss<<<1, 1>>>(in, 3, out + 3);
+  cudaDeviceSynchronize();
+  expectNear("helper", out[0], expl(1), 1e-5L);
+  expectNear("member", out[1], 2 / 3.0L, 1e-5L);
+  expectNear("argument", out[2], 0.5e-9L, 1e-5L);
+  expectNear("near miss", out[3], 1, 1e-5L);
+  return failures;
+}
