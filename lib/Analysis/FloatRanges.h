@@ -44,6 +44,10 @@ public:
   /// Whether the optimiser will fold `node` to a constant.
   bool isConstant(const Node *node) const { return constants[node->id]; }
 
+  /// Whether `node` is a constant, or a value that the launch is known to pass.
+  bool isFixed(const Node *node) const {
+    return isConstant(node) || getValue(node);
+  }
   /// The value of a node that has only one.
   std::optional<double> getValue(const Node *node) const;
 

@@ -4,6 +4,8 @@
 #include "Offsets.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 
 namespace gpurw {
@@ -31,6 +33,12 @@ Slots::Slots(const Program &program, bool hasClosure)
         records.insert(parameter);
 }
 
+static bool isZero(llvm::PointerUnion<IntegerAttr, Value> index) {
+  auto constant = dyn_cast<IntegerAttr>(index);
+  return constant ? constant.getValue().isZero()
+                  : matchPattern(cast<Value>(index), m_Zero());
+}
+
 static Slot getSlot(BlockArgument parameter) {
   return {cast<Program::Function>(parameter.getOwner()->getParentOp())
               .getName()
@@ -54,8 +62,7 @@ SmallVector<Slot, 1> Slots::findAt(Value pointer) const {
   if (distance.stride != 0) {
     auto array = dyn_cast<LLVM::LLVMArrayType>(gep.getElemType());
     if (!array || gep.getIndices().size() != 2 || distance.offset != 0 ||
-        !isa<IntegerAttr>(gep.getIndices()[0]) ||
-        array.getNumElements() > longestArray)
+        !isZero(gep.getIndices()[0]) || array.getNumElements() > longestArray)
       return {};
     count = static_cast<int64_t>(array.getNumElements());
   }

@@ -10,6 +10,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/Twine.h"
 
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 
@@ -199,6 +200,8 @@ MathIntrinsic::checkDomain(ArrayRef<Interval> arguments) const {
     return objection;
   if (!arguments.back().isWithin(exponents.lo, exponents.hi))
     return "a large exponent would magnify the intrinsic's error";
+  if (function == "pow" && x.hi > FLT_MAX && abs(arguments.back()).lo == 0)
+    return "an infinite base to the power 0 would give NaN";
   return std::nullopt;
 }
 

@@ -170,6 +170,15 @@ void printRemarks(const Plan &plan, bool everything,
                         guard.description);
 }
 
+static std::string listSome(const std::set<std::string> &names) {
+  constexpr size_t most = 4;
+  SmallVector<StringRef> all(names.begin(), names.end());
+  return join(ArrayRef(all).take_front(most), ", ") +
+         (all.size() > most
+              ? " and " + std::to_string(all.size() - most) + " more"
+              : "");
+}
+
 void printSummary(const Tally &tally, StringRef device,
                   function_ref<std::string(StringRef)> spellCommand,
                   raw_ostream &os) {
@@ -209,7 +218,7 @@ void printSummary(const Tally &tally, StringRef device,
     os << "  the kernels have no 64-bit arithmetic that this policy covers\n";
   if (!tally.memoryBound.empty())
     os << "  waits for memory anyway, by estimate: "
-       << join(tally.memoryBound, ", ") << "\n";
+       << listSome(tally.memoryBound) << "\n";
   if (tally.floatsNarrowed > 0)
     os << "  results now have about 7 digits: compare them on your data with "
           "a build under --no-rewrite\n";

@@ -1,5 +1,5 @@
 // Each line that is marked gets a warning or a remark, and no other line does.
-// RUN: %exits 1 gpu-rewrite audit %s | grep -e warning: -e remark: -e note: -e '^gpu' | FileCheck %s --implicit-check-not=warning: --implicit-check-not=remark:
+// RUN: %exits 1 gpu-rewrite audit %s | grep -v -e '^ ' -e '^__' | FileCheck %s --implicit-check-not=warning: --implicit-check-not=remark:
 #include <cstdio>
 
 constexpr double gravity = 9.81;

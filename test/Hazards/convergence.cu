@@ -18,13 +18,13 @@ __global__ void helper(const float *in, int *steps) {
 
 struct Newton {
   double x, residual = 1;
-  __device__ void step(double a) { residual = exp(x) - a, x -= residual / exp(x); }
+  __device__ void step(double a) { residual = x * x * x * x - a, x -= residual / (4 * x * x * x); }
   __device__ bool isDone() const { return residual * residual < 1e-24; }
 };
 __global__ void member(const float *in, int *steps) {
   Newton solver{in[0] / 4};
   for (*steps = 0; *steps < patience && !solver.isDone(); ++*steps)
-    solver.step(in[0]);
+    solver.step(in[0] + 0.1);
 }
 
 __global__ void argument(const float *in, double tolerance, int *steps) {

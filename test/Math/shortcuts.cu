@@ -40,7 +40,7 @@ extern "C" __global__ void split(float *v) {
 
 // Under the user's own flag, `cosf` would be `__cosf` for any angle.
 extern "C" __global__ void ownFlags(float *v) {
-  // OWN: v[0] = cos(v[0] * 0.3{{f?}}) + __expf(v[1] * 0.3f);
+  // OWN: v[0] = (float)cos((double)(v[0] * 0.3f)) + __expf(v[1] * 0.3f);
   // OWN-LOG: :[[@LINE+1]]:10: remark: kept in double: your fast-math flag {{.*}} [intrinsic-domain]
   v[0] = cos(v[0] * 0.3) + exp(v[1] * 0.3);
 }

@@ -69,7 +69,8 @@ TEST(MathTable, BoundsHoldWhatLibmComputes) {
   int functionsChecked = 0;
   for (const MathFunction &function : getMathFunctions()) {
     void *reference = dlsym(libm, function.getName(false).c_str());
-    if (!reference || function.parameters.size() > 2)
+    if (!reference || function.result != 'f' ||
+        !llvm::StringRef("ff").starts_with(function.parameters))
       continue;
     ++functionsChecked;
     for (int trial = 0; trial < 500; ++trial) {

@@ -125,13 +125,19 @@ static llvm::SmallVector<const Node *> getChain(const Node *node,
   while (chain.back()->isOperation() && chain.size() < maxChainLength) {
     auto variable =
         llvm::filter_to_vector(chain.back()->inputs, [&](const Node *input) {
-          return !ranges.isConstant(input);
+          return !ranges.isFixed(input);
         });
     if (variable.size() != 1)
       break;
     chain.push_back(stripCopies(variable.front()));
   }
   return chain;
+}
+
+/// Two reads of one buffer count, as `x[i]` is often written twice.
+static bool mayBeSame(const Node *a, const Node *b) {
+  return a == b || (a->inputs.size() == 1 && a->inputs == b->inputs &&
+                    a->inputs[0]->is(Memory));
 }
 
 static bool mayMatch(Magnitude a, Magnitude b) {
@@ -142,15 +148,16 @@ static bool mayMatch(Magnitude a, Magnitude b) {
 /// term.
 static bool takesAway(const Node *other, const Node *large, const Node *value,
                       const FloatRanges &ranges) {
-  bool isFixed = ranges.isConstant(large);
+  bool isFixed = ranges.isFixed(large);
   // A constant does so only if it is of the same size.
-  if (ranges.isConstant(other))
+  if (ranges.isFixed(other))
     return isFixed &&
            mayMatch(ranges.getMagnitude(other), ranges.getMagnitude(value));
   return llvm::any_of(getChain(other, ranges), [&](const Node *part) {
     const Node *otherLarge = getDrowningTerm(part, ranges);
-    return part == large || otherLarge == large ||
-           (isFixed && otherLarge && ranges.isConstant(otherLarge));
+    return mayBeSame(part, large) ||
+           (otherLarge && (mayBeSame(otherLarge, large) ||
+                           (isFixed && ranges.isFixed(otherLarge))));
   });
 }
 

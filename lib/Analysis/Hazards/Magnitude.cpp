@@ -98,10 +98,10 @@ void Hazards::findMagnitudes() {
   std::vector<bool> isOnTheWay =
       spread(Towards::Inputs, bringsBack,
              [&](const Node *node) { return isWild[node->id]; });
-  keepRegions(
-      [&](const Node *node) -> bool { return isOnTheWay[node->id]; },
-      {Rule::Magnitude, "an exponential or a long product may pass the range "
-                        "of float before a later step brings it back"});
+  keepRegions([&](const Node *node) -> bool { return isOnTheWay[node->id]; },
+              {Rule::Magnitude,
+               "an exponential or a long product may pass the range "
+               "of float before a later step brings it back"});
 
   std::vector<bool> isStored = spread(
       Towards::Inputs,

@@ -50,6 +50,9 @@ static void addWithIntrinsic(const MathCase &plain,
       continue;
     cases.push_back(plain);
     cases.back().intrinsic = intrinsic;
+    // An infinite base would need an exponent that is never 0.
+    if (intrinsic->function == "pow")
+      part.hi = FLT_MAX;
     cases.back().ranges = plain.function
                               ? std::array{part, intrinsic->exponents}
                               : std::array{Interval{}, part};

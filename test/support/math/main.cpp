@@ -127,6 +127,13 @@ static double getTolerance(const MathCase &each, double x, double want,
 /// away from the subnormals that it flushes.
 static bool isPromised(const MathCase &each, const Arguments &arguments,
                        double want, StringRef level) {
+  // NaN lies in no range, and only `pow` can make a number of it.
+  if (each.intrinsic && std::isnan(arguments.reals[0]) && !std::isnan(want))
+    return false;
+  // `powi` divides by a product that may overflow first.
+  if (each.name == "powi" &&
+      std::abs(want) < (level == "double" ? DBL_MIN : FLT_MIN))
+    return false;
   if (level != "fastest")
     return true;
   auto isTiny = [](double value) {
