@@ -200,7 +200,7 @@ void planFloats(const Analyses &analyses, Plan &plan) {
         startDecision(node.location, node.block, Aspect::Float, analyses);
     decision.isOperation = node.isOperation() && !node.is(Negate) &&
                            !analyses.ranges.isConstant(&node);
-    decision.isVariable = isVariableMark(node.op);
+    decision.isVariable = isVariableMark(node.op) && !node.users.empty();
     decision.gain =
         static_cast<double>(costs.getSaving(node)) /
         std::max(static_cast<double>(

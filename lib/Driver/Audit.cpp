@@ -7,7 +7,9 @@
 #include "gpu-rewrite/Plan/Findings.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -35,12 +37,12 @@ private:
   Baseline found;
   bool recordsBaseline = false;
   std::set<std::tuple<std::string, unsigned, Rule>> seen;
-  std::set<std::string> auditedFiles;
+  
   Plan reported;
   std::vector<Patch> patches;
   std::vector<OutputFile> outputs;
   unsigned warnings = 0;
-  unsigned fixed = 0;
+  unsigned fixable = 0;
   unsigned accepted = 0;
   unsigned others = 0;
 };
@@ -96,14 +98,16 @@ void Audit::show(Finding &finding) {
   session.printer.print(
       position, isAccident ? SourceMgr::DK_Warning : SourceMgr::DK_Remark,
       describe(decision) + " [" + getRuleName(decision.rule) + "]");
-  if (isAccident)
+  if (isAccident) {
     session.printer.noteCallPath(decision);
-  if (isAccident && !finding.fix.obstacle.empty())
-    session.printer.note(position,
-                         "--fix leaves this alone: " + finding.fix.obstacle);
-  if (isAccident && options.fixes) {
-    append_range(patches, finding.fix.patches);
-    fixed += finding.fix.obstacle.empty();
+    std::string obstacle;
+    for (const Fix &fix : make_second_range(finding.fixes)) {
+      append_range(patches, fix.patches);
+      obstacle = obstacle.empty() ? fix.obstacle : obstacle;
+    }
+    fixable += obstacle.empty();
+    if (!obstacle.empty())
+      session.printer.note(position, "--fix leaves this alone: " + obstacle);
   }
   decision.place.copy = seen.size();
   reported.add(decision);
@@ -129,11 +133,18 @@ Error Audit::addFixedFiles() {
   return Error::success();
 }
 
-/// A run over some of a project's files leaves the findings of the others.
+/// A run over some of a project's files leaves the findings of the others, and
+/// those in headers that the others may reach, for as long as their text is there.
 void Audit::addBaseline() {
-  for (const Fingerprint &old : expected.findings)
-    if (!auditedFiles.contains(old.file))
+  std::set<std::string> audited;
+  for (const std::string &file : options.files)
+    audited.insert(getAbsolutePath(file));
+  for (const Fingerprint &old : expected.findings) {
+    std::string path = getAbsolutePath(getAbsolutePath(sys::path::parent_path(options.baselineFile)) + "/" + old.file);
+    std::string text = expectedToOptional(readFile(path)).value_or("");
+    if (!audited.contains(path) && any_of(split(text, '\n'), [&](StringRef line) { return Baseline::getCode(line) == old.code; }))
       found.findings.insert(old);
+  }
   outputs.push_back({options.baselineFile, found.format()});
 }
 
@@ -155,35 +166,46 @@ void Audit::printSummary() const {
     log << "  the baseline accepts " << count(accepted, "more promotion")
         << "\n";
   if (options.fixes && warnings > 0)
-    log << "  fixed " << fixed << " of them in place\n";
-  else if (warnings > 0)
-    log << "  to mend them in place: " << options.spellWith("--fix") << "\n";
+    log << "  fixed " << fixable << " of them in place\n";
+  else if (fixable > 0)
+ log << "  to mend " << fixable << " of them in place: " << options.spellWith("--fix") << "\n";
+}
+
+static void withdrawFixes(Finding &finding, ArrayRef<Instantiation> others) {
+  for (auto &[position, fix] : finding.fixes)
+    for (const Instantiation &other : others)
+      if (other.objectsTo(fix, position))
+        fix = {{}, "the edit would change another file's use of the template"};
 }
 
 Expected<int> Audit::run() {
   if (Error error = readBaseline())
     return error;
-  for (const std::string &file : options.files) {
-    Expected<std::vector<Finding>> findings = auditFile(session, file);
-    if (!findings)
-      return findings.takeError();
-    for (Finding &finding : *findings)
+  std::vector<AuditedFile> audited;
+  for (const std::string &file : options.files)
+    if (Error error = auditFile(session, file).moveInto(audited.emplace_back()))
+      return error;
+  for (AuditedFile &own : audited) {
+    for (Finding &finding : own.findings) {
+      for (const AuditedFile &other : audited)
+        if (&other != &own)
+          withdrawFixes(finding, other.instantiations);
       show(finding);
+    }
   }
   if (Error error = session.checkKernelNames())
     return error;
   session.record(std::move(reported), options.gpuCosts);
-  for (const std::string &file : session.getUserFiles())
-    auditedFiles.insert(
-        Baseline::identify(options.baselineFile, file, "", "", "").file);
-  if (Error error = addFixedFiles())
+  
+  if (options.fixes)
+ if (Error error = addFixedFiles())
     return error;
   if (recordsBaseline)
     addBaseline();
   if (Error error = session.finish(std::move(outputs)))
     return error;
   printSummary();
-  return warnings > fixed ? promotionStatus : 0;
+  return warnings > (options.fixes ? fixable : 0) ? promotionStatus : 0;
 }
 
 Expected<int> auditFiles(Session &session) { return Audit(session).run(); }

@@ -79,11 +79,11 @@ findSafeFixes(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions,
     if (const Decision *hold = decisions.findHold(expression.sites))
       fixes.emplace_back(
           &expression,
-          Fix{{}, hold->reason + " [" + getRuleName(hold->rule).str() + "]"});
+          Fix{{}, hold->reason + ", at line " + std::to_string(hold->origin.line) + " [" + getRuleName(hold->rule).str() + "]"});
     else
       safe.push_back(&expression);
   }
-  for (auto [accident, fix] : zip(safe, findFixes(parsed.source.context, safe)))
+  for (auto [accident, fix] : zip(safe, findFixes(parsed.source, safe)))
     fixes.emplace_back(accident, std::move(fix));
   return fixes;
 }
@@ -108,7 +108,7 @@ void Auditor::addAccident(const DoubleExpression &accident,
   Finding finding = start(work);
   Decision &decision = finding.decision;
   finding.function = accident.functionName;
-  finding.fix = std::move(fix);
+  finding.fixes.emplace_back(accident.position, std::move(fix));
   decision.position = accident.position;
   decision.rule = Rule::Promotion;
   decision.reason = accident.cause;
@@ -129,9 +129,7 @@ void Auditor::addAccident(const DoubleExpression &accident,
     known = std::move(finding);
     return;
   }
-  append_range(known.fix.patches, finding.fix.patches);
-  if (known.fix.obstacle.empty())
-    known.fix.obstacle = finding.fix.obstacle;
+  append_range(known.fixes, finding.fixes);
 }
 
 void Auditor::addOther(const WideInstruction &work,
@@ -154,10 +152,7 @@ void Auditor::addOther(const WideInstruction &work,
                        std::move(finding));
 }
 
-static std::vector<Finding> combine(ParsedFile &parsed, const Plan &plan,
-                                    std::vector<WideInstruction> work) {
-  std::vector<DoubleExpression> expressions =
-      findDoubleExpressions(parsed.source.context, parsed.source.sites);
+static std::vector<Finding> combine(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions, const Plan &plan, ArrayRef<WideInstruction> work) {
   DenseMap<SiteId, const DoubleExpression *> expressionOfSite;
   for (const DoubleExpression &expression : expressions)
     for (SiteId site : expression.sites)
@@ -194,13 +189,15 @@ static std::vector<Finding> combine(ParsedFile &parsed, const Plan &plan,
   return findings;
 }
 
-Expected<std::vector<Finding>> auditFile(Session &session,
+Expected<AuditedFile> auditFile(Session &session,
                                          const std::string &file) {
   Expected<ParseJob> job = session.makeJob(file, session.options.archs.front());
   if (!job)
     return job.takeError();
-  std::vector<Finding> findings;
+  AuditedFile audited;
   auto examine = [&](ParsedFile &parsed) -> Error {
+    std::vector<DoubleExpression> expressions = findDoubleExpressions(parsed.source.context, parsed.source.sites);
+    audited.instantiations = findInstantiations(parsed.source.context, expressions);
     Expected<SourceKernels> kernels = takeKernels(session, *job, parsed);
     if (!kernels || kernels->names.empty())
       return kernels.takeError();
@@ -211,12 +208,12 @@ Expected<std::vector<Finding>> auditFile(Session &session,
     Expected<PlannedModule> planned = session.plan(
         std::move(kernels->module), kernels->names, kernels->request);
     if (planned)
-      findings = combine(parsed, planned->plan, std::move(*work));
+      audited.findings = combine(parsed, expressions, planned->plan, *work);
     return planned.takeError();
   };
   if (Error error = parse(*job, session.llvmContext, session.log, examine))
     return error;
-  return findings;
+ return audited;
 }
 
 } // namespace gpurw

@@ -13,13 +13,17 @@ struct Finding {
   /// Under `Rule::Promotion` for an accident.
   Decision decision;
   std::string function;
-  /// For an accident.
-  Fix fix;
+  /// For each accident on the line, with its place.
+ std::vector<std::pair<SourcePosition, Fix>> fixes;
 };
 
-/// Returns the findings in the order of the text.
-llvm::Expected<std::vector<Finding>> auditFile(Session &session,
-                                               const std::string &file);
+struct AuditedFile {
+  /// In the order of the text.
+  std::vector<Finding> findings;
+  std::vector<Instantiation> instantiations;
+};
+
+llvm::Expected<AuditedFile> auditFile(Session &session, const std::string &file);
 
 /// The fixes of the accidents in `parsed` that kernels reach. One that a rule
 /// of `plan` keeps in double has an obstacle.

@@ -55,8 +55,7 @@ public:
   /// Warns of the config's entries that matched nothing, and writes `outputs`
   /// together with the report.
   llvm::Error finish(std::vector<OutputFile> outputs);
-  /// The user's files that have been planned so far.
-  const std::set<std::string> &getUserFiles() const { return userFiles; }
+  
 
   void warnOfNoKernel(const std::string &file);
   void printSummary() const;

@@ -5,6 +5,8 @@
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Target/Pipeline.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -20,7 +22,8 @@ public:
   void addLaunch(const CallBase &launch, const Value *stub,
                  const Function &kernel);
   void addVariable(const Value *shadow, const GlobalVariable &variable);
-  void addTest(const LoopTest &test);
+  void joinCopiedBuffers();
+ void addTest(const LoopTest &test);
 
   HostMemory memory;
   HostFacts facts;
@@ -32,6 +35,7 @@ private:
 
   const DataLayout &layout;
   std::map<HostAddress, unsigned> buffers;
+ std::map<HostObject, std::set<unsigned>> buffersOfObject;
   std::map<Slot, std::set<HostObject>> objects;
   std::map<const Value *, std::string> kernelOfStub;
 };
@@ -41,12 +45,44 @@ private:
 /// A longer array is a table, whose values are data.
 static constexpr uint64_t longestArray = 32;
 
+static bool isRepeated(const Instruction *instruction) {
+  return instruction && any_of(successors(instruction->getParent()), [&](const BasicBlock *next) {
+    return is_contained(depth_first(next), instruction->getParent());
+  });
+}
+
 void Collector::addTargets(const Slot &slot,
                            const HostMemory::Addresses &targets) {
-  for (const HostAddress &target : targets) {
-    facts[slot].buffers.insert(
-        buffers.try_emplace(target, buffers.size()).first->second);
+  for (HostAddress target : targets) {
+    // Parts of one allocation are buffers of their own, unless they take turns.
+    if (isRepeated(dyn_cast_if_present<Instruction>(target.index)))
+      target = {target.object, 0, target.object.root};
+    unsigned buffer = buffers.try_emplace(target, buffers.size()).first->second;
+    facts[slot].buffers.insert(buffer);
+    buffersOfObject[target.object].insert(buffer);
     objects[slot].insert(target.object);
+  }
+}
+
+/// A copy makes one buffer of two. One by way of the host counts only in a
+/// loop, since a program often fetches its results to where its inputs were.
+void Collector::joinCopiedBuffers() {
+  for (const auto &[slot, targets] : objects) {
+    std::set<HostObject> seen = targets;
+    for (std::vector<HostObject> work(targets.begin(), targets.end()); !work.empty();) {
+      HostObject target = work.back();
+      work.pop_back();
+      for (const HostMemory::Write &write : memory.getWrites(target)) {
+        if (!write.source)
+          continue;
+        for (const HostAddress &from : memory.resolve(write.source)) {
+          if (auto known = buffersOfObject.find(from.object); known != buffersOfObject.end())
+            facts[slot].buffers.insert(known->second.begin(), known->second.end());
+          else if (isRepeated(write.instruction) && seen.insert(from.object).second)
+            work.push_back(from.object);
+        }
+      }
+    }
   }
 }
 
@@ -150,7 +186,8 @@ Expected<HostFacts> findHostFacts(Module &host, const Module &device,
        findRegistrations(host, /*ofVariables=*/true))
     if (const GlobalVariable *variable = device.getNamedGlobal(name))
       collector.addVariable(getRegistered(registration), *variable);
-  for (const LoopTest &test : findLoopTests(host, collector.memory, source))
+  collector.joinCopiedBuffers();
+for (const LoopTest &test : findLoopTests(host, collector.memory, source))
     collector.addTest(test);
   return std::move(collector.facts);
 }

@@ -14,7 +14,7 @@ bool isLaunch(const CallBase &call) {
   name.consume_back("_ptsz");
   return (name == "cudaLaunchKernel" ||
           name == "cudaLaunchCooperativeKernel") &&
-         call.arg_size() > SharedBytes;
+         call.arg_size() > Stream;
 }
 
 std::map<std::string, CallBase *> findRegistrations(Module &host,

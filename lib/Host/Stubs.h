@@ -16,6 +16,7 @@ enum LaunchOperand : uint8_t {
   BlockSize = GridSize + 2,
   LaunchArguments = BlockSize + 2,
   SharedBytes,
+ Stream,
 };
 
 /// Whether `call` has the operands of `cudaLaunchKernel`, and does what it

@@ -44,13 +44,18 @@ Expected<Baseline> Baseline::parse(const std::string &path, StringRef text) {
   return Baseline{{list.begin(), list.end()}};
 }
 
+std::string Baseline::getCode(StringRef line) {
+ std::string code = line.split("//").first.str();
+ erase_if(code, isSpace);
+ return toUtf8(code);
+}
+
 Fingerprint Baseline::identify(StringRef baselinePath, StringRef file,
                                StringRef function, StringRef cause,
                                StringRef line) {
-  std::string code = line.split("//").first.str();
-  erase_if(code, isSpace);
+  
   return {toUtf8(getPathFrom(sys::path::parent_path(baselinePath), file)),
-          toUtf8(function), toUtf8(cause), toUtf8(code)};
+          toUtf8(function), toUtf8(cause), getCode(line)};
 }
 
 std::string Baseline::format() const {

@@ -12,6 +12,8 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/YAMLParser.h"
 
+#include <numbers>
+
 using namespace llvm;
 
 namespace gpurw {
@@ -39,6 +41,17 @@ private:
 
 } // namespace
 
+bool parseRangeEnd(StringRef text, double &value) {
+  text = text.trim();
+  if (StringRef name = text.ltrim('-'); name == "pi" || name == "M_PI") {
+    value = text.starts_with("-") ? -std::numbers::pi : std::numbers::pi;
+    return true;
+  }
+  return !text.empty() &&
+         (to_float(text, value) || (text.size() > 1 && text.ends_with("f") &&
+                                    to_float(text.drop_back(), value)));
+}
+
 SourcePosition Reader::locate(const yaml::Node *node) const {
   SMLoc start = node ? node->getSourceRange().Start : SMLoc();
   if (!sources.FindBufferContainingLoc(start))
@@ -57,7 +70,7 @@ std::string Reader::readText(yaml::Node *node) {
   auto *scalar = dyn_cast_if_present<yaml::ScalarNode>(node);
   std::string text = scalar ? scalar->getValue(storage).str() : "";
   if (text.empty())
-    fail(locate(node), "expected one word; put quotes around a leading '*'");
+    fail(locate(node), isa_and_present<yaml::AliasNode>(node) ? "aliases are not read; put quotes around a pattern that begins with '*'" : "expected one name or number");
   return text;
 }
 
@@ -94,7 +107,7 @@ RangePromise Reader::readRange(yaml::Node *node) {
   bool areNumbers = true;
   if (auto *list = dyn_cast_if_present<yaml::SequenceNode>(node))
     for (yaml::Node &end : *list)
-      areNumbers &= to_float(readText(&end), ends.emplace_back());
+      areNumbers &= parseRangeEnd(readText(&end), ends.emplace_back());
   if (areNumbers && ends.size() == 2 && ends[0] <= ends[1])
     return {ends[0], ends[1], {}};
   fail(locate(node), "'range' takes two numbers, the lower first: [0, 1]");

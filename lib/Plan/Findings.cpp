@@ -12,17 +12,20 @@ using namespace llvm;
 namespace gpurw {
 
 std::vector<const Decision *> listSites(const Plan &plan) {
+  // A variable has a decision for each access. The weightiest speaks for all.
   auto getKey = [](const Decision *decision) {
-    return std::tie(decision->position, decision->kernel, decision->callPath,
-                    decision->place.site, decision->aspect, decision->outcome,
-                    decision->rule);
+    return std::tuple_cat(std::tie(decision->position, decision->kernel, decision->callPath, decision->place.site, decision->aspect),
+        std::tuple(decision->isVariable ? Rule::Policy : decision->rule));
+  };
+  auto getOrder = [&](const Decision *decision) {
+    return std::tuple(getKey(decision), decision->isNarrowed(), decision->rule, decision);
   };
   std::vector<const Decision *> sites;
   for (const Decision &decision : plan.getDecisions())
     if ((decision.isOperation || decision.isVariable) && isNews(decision))
       sites.push_back(&decision);
   llvm::sort(sites, [&](auto *a, auto *b) {
-    return std::pair(getKey(a), a) < std::pair(getKey(b), b);
+    return getOrder(a) < getOrder(b);
   });
   sites.erase(
       unique(sites, [&](auto *a, auto *b) { return getKey(a) == getKey(b); }),

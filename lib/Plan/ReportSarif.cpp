@@ -27,28 +27,38 @@ static json::Object getMessage(StringRef text) {
   return json::Object{{"text", toUtf8(text)}};
 }
 
-static json::Object locate(const SourcePosition &position) {
+/// Clang counts bytes, and SARIF characters.
+static size_t getColumn(const SourcePosition &position, const Report &report) {
+  auto source = report.sources.find(position.file);
+  if (source == report.sources.end() || position.column == 0)
+    return std::max(position.column, 1U);
+  StringRef text = source->second;
+  for (unsigned line = 1; line < position.line; ++line)
+    text = text.split('\n').second;
+  return position.column - count_if(text.take_front(position.column - 1), [](char c) { return (c & 0xC0) == 0x80; });
+}
+
+static json::Object locate(const SourcePosition &position, const Report &report) {
   json::Object place{
       {"artifactLocation", json::Object{{"uri", getUri(position.file)}}}};
   if (position.line != 0)
     place["region"] =
         json::Object{{"startLine", position.line},
-                     {"startColumn", std::max(position.column, 1U)}};
+                     {"startColumn", getColumn(position, report)}};
   return json::Object{{"physicalLocation", std::move(place)}};
 }
 
-static json::Object startResult(Rule rule, StringRef text,
-                                const SourcePosition &position) {
+static json::Object startResult(Rule rule, StringRef text, const SourcePosition &position, const Report &report) {
   return json::Object{{"ruleId", getRuleName(rule)},
                       {"ruleIndex", static_cast<int>(rule)},
                       {"level", rule == Rule::Promotion ? "warning" : "note"},
                       {"message", getMessage(text)},
-                      {"locations", json::Array{locate(position)}}};
+                      {"locations", json::Array{locate(position, report)}}};
 }
 
-static json::Object formatDecision(const Decision &decision) {
+static json::Object formatDecision(const Decision &decision, const Report &report) {
   json::Object result =
-      startResult(decision.rule, describe(decision), decision.position);
+      startResult(decision.rule, describe(decision), decision.position, report);
   if (decision.isNarrowed()) {
     result["kind"] = "informational";
     result["level"] = "none";
@@ -59,7 +69,7 @@ static json::Object formatDecision(const Decision &decision) {
                    {"kernel", toUtf8(getDisplayName(decision.kernel))}};
   json::Array steps;
   for (const CallStep &step : decision.callPath) {
-    json::Object place = locate(step.position);
+    json::Object place = locate(step.position, report);
     place["message"] = getMessage("in " + step.function);
     steps.push_back(json::Object{{"location", std::move(place)}});
   }
@@ -80,9 +90,9 @@ std::string formatSarif(const Report &report) {
   json::Array results;
   for (const ReportPart &part : report.parts) {
     for (const Decision *decision : listSites(part.plan))
-      results.push_back(formatDecision(*decision));
+      results.push_back(formatDecision(*decision, report));
     for (const Advice &advice : part.plan.advice)
-      results.push_back(startResult(advice.rule, advice.text, advice.position));
+      results.push_back(startResult(advice.rule, advice.text, advice.position, report));
   }
   json::Object driver{{"name", "gpu-rewrite"},
                       {"version", report.toolVersion},
@@ -92,7 +102,7 @@ std::string formatSarif(const Report &report) {
       {"version", "2.1.0"},
       {"runs", json::Array{json::Object{
                    {"tool", json::Object{{"driver", std::move(driver)}}},
-                   {"results", std::move(results)}}}}});
+                   {"columnKind", "unicodeCodePoints"}, {"results", std::move(results)}}}}});
 }
 
 } // namespace gpurw

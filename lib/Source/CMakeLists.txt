@@ -6,6 +6,7 @@ gpurw_add_library(gpurwSource
     Editability.cpp
     Edits.cpp
     Expressions.cpp
+    FloatNames.cpp
     Inventory.cpp
     MainFile.cpp
     NewTypes.cpp

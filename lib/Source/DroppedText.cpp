@@ -35,9 +35,7 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
   const SourceManager &sources = preprocessor.getSourceManager();
   StringRef text = Lexer::getSourceText(CharSourceRange::getCharRange(comment),
                                         sources, preprocessor.getLangOpts())
-                       .ltrim("/* \t");
-  if (!text.consume_front("gpu-rewrite:"))
-    return false;
+                       ;
   llvm::Expected<std::vector<SteeringComment>> parsed = parseSteering(text);
   if (!parsed) {
     DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
@@ -47,7 +45,9 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
     return false;
   }
 
-  auto [file, offset] = sources.getDecomposedLoc(comment.getBegin());
+  if (parsed->empty())
+ return false;
+auto [file, offset] = sources.getDecomposedLoc(comment.getBegin());
   StringRef before =
       sources.getBufferData(file).take_front(offset).rtrim(" \t");
   SourceLocation target = comment.getBegin();

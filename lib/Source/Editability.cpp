@@ -1,7 +1,6 @@
 //===- Editability.cpp - Which sites may be edited ------------------------===//
 
 #include "Editability.h"
-#include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
@@ -41,28 +40,13 @@ Editability::Editability(const SourceUnit &unit)
   }
 }
 
-bool Editability::isInSkippedText(StringRef name, Span within) const {
-  for (SourceRange range : unit.skippedRanges) {
-    Span span = file.getExpandedSpan(range);
-    StringRef text = file.getText(
-        {std::max(span.begin, within.begin), std::min(span.end, within.end)});
-    auto isPartOfName = [](char c) { return isAsciiIdentifierContinue(c); };
-    while (!text.empty()) {
-      StringRef word = text.take_while(isPartOfName);
-      if (!word.empty() && word == name)
-        return true;
-      text = text.drop_front(std::max<size_t>(word.size(), 1));
-    }
-  }
-  return false;
-}
 
 bool Editability::canRetype(const VarDecl *variable,
                             const FunctionDecl *function) const {
   QualType type = variable->getType();
   if (inventory.pinned.contains(variable) || type.isVolatileQualified() ||
       !file.isWritten(variable->getLocation()) ||
-      isInSkippedText(variable->getName(),
+      file.isInSkippedText(variable->getName(), unit.skippedRanges,
                       file.getExpandedSpan(function->getSourceRange())))
     return false;
   if (auto *parameter = dyn_cast<ParmVarDecl>(variable)) {

@@ -48,7 +48,7 @@ private:
                              llvm::StringRef obstacle);
   void addExpression(const clang::Expr *expression);
   llvm::StringRef findObstacle(const clang::Expr *expression) const;
-  bool isInSkippedText(llvm::StringRef name, Span within) const;
+  
 
   const SourceUnit &unit;
   MainFile file;

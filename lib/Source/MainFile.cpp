@@ -3,6 +3,7 @@
 #include "MainFile.h"
 #include "gpu-rewrite/Source/Sites.h"
 #include "clang/AST/TypeLoc.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 
@@ -65,6 +66,22 @@ MainFile::findReturnTypeSpan(const FunctionDecl *function) const {
   return findTypeSpan(type.getReturnLoc());
 }
 
+bool MainFile::isInSkippedText(StringRef name, ArrayRef<SourceRange> skipped, Span within) const {
+  for (SourceRange range : skipped) {
+    Span span = getExpandedSpan(range);
+    StringRef rest = getText(
+        {std::max(span.begin, within.begin), std::min(span.end, within.end)});
+    auto isPartOfName = [](char c) { return isAsciiIdentifierContinue(c); };
+    while (!rest.empty()) {
+      StringRef word = rest.take_while(isPartOfName);
+      if (!word.empty() && word == name)
+        return true;
+      rest = rest.drop_front(std::max<size_t>(word.size(), 1));
+    }
+  }
+  return false;
+}
+
 const Expr *getWritten(const Expr *expression) {
   while (true) {
     auto *implicit = dyn_cast<ImplicitCastExpr>(expression);
@@ -109,6 +126,15 @@ const CallExpr *getRootDivisor(const BinaryOperator *op) {
 SourceLocation getNameLocation(const Expr *reference) {
   auto *name = dyn_cast<DeclRefExpr>(reference);
   return name ? name->getLocation() : reference->getExprLoc();
+}
+
+bool hasFloatOverload(const FunctionDecl *function) {
+  return function->getPrimaryTemplate() || llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(function->getDeclName()), [](const NamedDecl *other) {
+    auto *overload = dyn_cast<FunctionDecl>(other->getUnderlyingDecl());
+    return overload && llvm::any_of(overload->parameters(), [](const ParmVarDecl *parameter) {
+      return parameter->getType()->isSpecificBuiltinType(BuiltinType::Float);
+    });
+  });
 }
 
 bool isOverloaded(const FunctionDecl *function) {

@@ -1,30 +1,28 @@
 //===- PromotionFixes.cpp - Edits that keep float code in float -----------===//
 
 #include "MainFile.h"
+#include "FloatNames.h"
 #include "TextUses.h"
 #include "gpu-rewrite/Source/Promotions.h"
 
 #include "clang/Basic/SourceManager.h"
+
+#include <cmath>
 
 using namespace clang;
 
 namespace gpurw {
 namespace {
 
-/// How an accident's own text names its float type.
-struct FloatName {
-  /// Empty for plain `float`.
-  std::string name;
-  bool isTemplateParameter = false;
-};
+
 
 class Fixer {
 public:
-  Fixer(ASTContext &context, ArrayRef<const DoubleExpression *> accidents);
+  Fixer(const SourceUnit &unit, ArrayRef<const DoubleExpression *> accidents);
   Fix fix(const DoubleExpression &expression);
 
 private:
-  FloatName findName() const;
+  
   std::optional<Patch> findText(SourceRange range) const;
   void fixConstant(const Expr *constant);
   void fixInMacro(const Expr *constant, Patch patch, bool isLiteral);
@@ -33,9 +31,12 @@ private:
   void fixCall(const CallExpr *call);
   void addCast(Patch patch, const Expr *expression);
   bool othersStayDouble() const;
+ bool isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const;
+ bool isNamedInSkippedText(StringRef name) const { return MainFile(context).isInSkippedText(name, skipped); }
 
   ASTContext &context;
   const SourceManager &sources;
+ ArrayRef<SourceRange> skipped;
   TextUses uses;
   /// The literals, and the places of the culprits, in all the accidents.
   std::set<std::pair<const Expr *, const FunctionDecl *>> culpritLiterals;
@@ -48,82 +49,26 @@ private:
 
 } // namespace
 
-static void
-forEachLiteral(const Stmt *node,
-               llvm::function_ref<void(const FloatingLiteral *)> visit) {
-  if (auto *literal = dyn_cast<FloatingLiteral>(node);
-      literal && isDouble(literal->getType()))
-    visit(literal);
+/// Visits the literals and the names that are doubles.
+static void forEachLiteral(const Stmt *node, llvm::function_ref<void(const Expr *)> visit) {
+  if (isa<FloatingLiteral, DeclRefExpr>(node) && isDouble(cast<Expr>(node)->getType()))
+    visit(cast<Expr>(node));
   for (const Stmt *child : node->children())
     if (child)
       forEachLiteral(child, visit);
 }
 
-Fixer::Fixer(ASTContext &context, ArrayRef<const DoubleExpression *> accidents)
-    : context(context), sources(context.getSourceManager()), uses(context) {
+Fixer::Fixer(const SourceUnit &unit, ArrayRef<const DoubleExpression *> accidents)
+    : context(unit.context), sources(context.getSourceManager()), skipped(unit.skippedRanges), uses(context) {
   for (const DoubleExpression *each : accidents) {
     for (const Expr *culprit : each->culprits) {
       culpritPlaces.emplace(culprit->getExprLoc(), each->function);
       if (!llvm::is_contained(each->promotingCalls, culprit))
-        forEachLiteral(culprit, [&](const FloatingLiteral *literal) {
+        forEachLiteral(culprit, [&](const Expr *literal) {
           culpritLiterals.emplace(literal, each->function);
         });
     }
   }
-}
-
-/// Looks through `expression` for a float whose type has a name of the user's.
-static void findNames(const Stmt *node, const FunctionDecl *function,
-                      FloatName &found) {
-  auto *expression = dyn_cast_if_present<Expr>(node);
-  if (!expression || found.isTemplateParameter)
-    return;
-  QualType type = expression->getType();
-  if (type->isSpecificBuiltinType(BuiltinType::Float)) {
-    const SourceManager &sources = function->getASTContext().getSourceManager();
-    auto *parameter = type->getAs<SubstTemplateTypeParmType>();
-    auto *alias = type->getAs<TypedefType>();
-    StringRef name =
-        parameter ? parameter->getReplacedParameter()->getName() : "";
-    if (QualType bound =
-            name.empty() ? QualType() : findTemplateArgument(function, name);
-        !bound.isNull() && bound->isSpecificBuiltinType(BuiltinType::Float))
-      found = {name.str(), true};
-    else if (alias && found.name.empty() &&
-             alias->getDecl()->getDeclContext()->getRedeclContext()->Encloses(
-                 function) &&
-             !sources.isInSystemHeader(alias->getDecl()->getLocation()))
-      found.name = alias->getDecl()->getName();
-  }
-  for (const Stmt *child : node->children())
-    findNames(child, function, found);
-}
-
-FloatName Fixer::findName() const {
-  FloatName found;
-  for (const Expr *value : accident->floats)
-    findNames(value, accident->function, found);
-  for (const Expr *value : accident->floats) {
-    auto *use = dyn_cast<DeclRefExpr>(value);
-    auto *variable = use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
-    if (!found.name.empty() || !variable || !variable->getTypeSourceInfo())
-      continue;
-    // A precision that a macro chooses, or that a template works out.
-    SourceLocation written = variable->getTypeSpecStartLoc();
-    if (isInstantiated(accident->function) &&
-        (variable->getType()->getAs<SubstTemplateTypeParmType>() ||
-         variable->getType()->getAs<TypedefType>() ||
-         variable->getType()->getContainedAutoType()))
-      found.name = "decltype(+" + variable->getNameAsString() + ")";
-    else if (written.isMacroID() && !sources.isMacroArgExpansion(written) &&
-             Lexer::isAtStartOfMacroExpansion(written, sources,
-                                              context.getLangOpts()) &&
-             Lexer::isAtEndOfMacroExpansion(written, sources,
-                                            context.getLangOpts()))
-      found.name =
-          Lexer::getImmediateMacroName(written, sources, context.getLangOpts());
-  }
-  return found;
 }
 
 /// The user's text for `range`: in a file as it stands, or in a macro's body.
@@ -185,8 +130,9 @@ void Fixer::addCast(Patch patch, const Expr *expression) {
   result.patches.push_back(std::move(patch));
 }
 
-static bool isExactInFloat(const FloatingLiteral *literal) {
-  double value = literal->getValueAsApproximateDouble();
+static bool isExactInFloat(const Expr *constant) {
+ auto *literal = dyn_cast<FloatingLiteral>(constant);
+ double value = literal ? literal->getValueAsApproximateDouble() : NAN;
   return static_cast<float>(value) == value;
 }
 
@@ -210,10 +156,23 @@ void Fixer::fixConstant(const Expr *constant) {
         literal->getValue());
   if (patch->isInMacroBody)
     fixInMacro(constant, *patch, isSpelledThere);
-  else if (patch->replacement)
+  else if (!isUsedOnlyByAccidents(constant, *patch))
+ result.obstacle = "the macro also uses this argument where the double counts";
+ else if (patch->replacement)
     result.patches.push_back(*patch);
   else
     addCast(*patch, constant);
+}
+
+/// A macro may expand its argument several times.
+bool Fixer::isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const {
+  bool isSo = true;
+  forEachLiteral(constant, [&](const Expr *literal) {
+    for (const TextUses::LiteralUse &use : uses.getUses(literal))
+      if (use.function == accident->function && isInText(use.literal->getExprLoc(), patch))
+        isSo &= culpritLiterals.contains({use.literal, use.function});
+  });
+  return isSo;
 }
 
 /// The macro's other expansions, in host code too, must compute what they did.
@@ -222,10 +181,10 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
   bool allAreAccidents = true;
   bool suitsSuffix = isLiteral;
   bool suitsParameter = type.isTemplateParameter;
-  forEachLiteral(constant, [&](const FloatingLiteral *literal) {
+  forEachLiteral(constant, [&](const Expr *literal) {
     hasLiteral = true;
     for (const TextUses::LiteralUse &use : uses.getUses(literal)) {
-      if (!isInText(use.literal->getLocation(), patch))
+      if (!isInText(use.literal->getExprLoc(), patch))
         continue;
       bool isAccident = culpritLiterals.contains({use.literal, use.function});
       QualType bound = use.function
@@ -238,8 +197,12 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
           (isAccident ? bound->isRealFloatingType() : isDouble(bound));
     }
   });
-  allAreAccidents &= hasLiteral;
-  if (suitsSuffix || (allAreAccidents && isLiteral && type.name.empty())) {
+  allAreAccidents &= hasLiteral && !StringRef(type.name).starts_with("decltype");
+  // The name of the macro is the word after the last `define` before the patch.
+  StringRef macro = getText({patch.file, {0, patch.span.begin}, "", "", {}}).rsplit("define").second.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  if (isNamedInSkippedText(macro)) {
+    result.obstacle = "an inactive #if branch uses the macro too";
+  } else if (suitsSuffix || (allAreAccidents && isLiteral && type.name.empty())) {
     patch.replacement = spellAsFloat(
         getText(patch), cast<FloatingLiteral>(constant)->getValue());
     result.patches.push_back(std::move(patch));
@@ -273,7 +236,7 @@ void Fixer::fixCall(const CallExpr *call) {
   const MathFunction &function = *getMathFunction(call);
   auto edit = [&](const Expr *part, llvm::function_ref<void(Patch)> change) {
     std::optional<Patch> patch = findText(part->getSourceRange());
-    if (patch && !patch->isInMacroBody)
+    if (patch && !patch->isInMacroBody && !sources.isMacroBodyExpansion(call->getRParenLoc()))
       change(*patch);
     else
       result.obstacle = "the call is inside a macro";
@@ -285,14 +248,9 @@ void Fixer::fixCall(const CallExpr *call) {
       edit(written, [&](Patch patch) { addCast(std::move(patch), written); });
 
   const FunctionDecl *callee = call->getDirectCallee();
-  bool hasMixedArguments =
-      llvm::any_of(call->arguments(), [](const Expr *argument) {
-        return !getWritten(argument)->getType()->isSpecificBuiltinType(
-            BuiltinType::Float);
-      });
-  if ((context.getLangOpts().CUDA || !callee->isExternC()) && hasMixedArguments)
-    return;
-  // No overload would take the floats.
+  if (hasFloatOverload(callee))
+ return;
+  
   if (isInstantiated(accident->function) && context.getLangOpts().CUDA)
     result.obstacle = "the function has no overload for float";
   edit(call->getCallee()->IgnoreImpCasts(), [&](Patch patch) {
@@ -303,19 +261,15 @@ void Fixer::fixCall(const CallExpr *call) {
   });
 }
 
-/// Whether `node` has a double in the place of `value`.
-static bool hasDoubleAt(const Stmt *node, const Expr *value) {
-  auto *expression = dyn_cast<Expr>(node);
-  if (expression && expression->getStmtClass() == value->getStmtClass() &&
-      expression->getSourceRange() == value->getSourceRange())
-    return isDouble(expression->getType());
-  return llvm::any_of(node->children(), [&](const Stmt *child) {
-    return child && hasDoubleAt(child, value);
-  });
-}
+
 
 /// Whether the edit means nothing to the instantiations without the accident.
 bool Fixer::othersStayDouble() const {
+  // This parse cannot see what an inactive branch, such as the host's, would
+  // instantiate. Only a template parameter is likely to suit that.
+  auto *method = dyn_cast<CXXMethodDecl>(accident->function);
+  if (accident->isInTemplate && !type.isTemplateParameter && (isNamedInSkippedText(accident->functionName) || (method && isNamedInSkippedText(method->getParent()->getName()))))
+    return false;
   SourceLocation place = accident->culprits.front()->getExprLoc();
   return llvm::all_of(
       uses.getInstantiations(accident->function),
@@ -328,15 +282,15 @@ bool Fixer::othersStayDouble() const {
         }
         // Another name has to be a double there, as it is where the same
         // variable is.
-        return !type.name.empty() &&
-               hasDoubleAt(other->getBody(), accident->floats.front());
+        const Expr *counterpart = findCounterpart(other->getBody(), accident->floats.front());
+ return !type.name.empty() && counterpart && isDouble(counterpart->getType());
       });
 }
 
 Fix Fixer::fix(const DoubleExpression &expression) {
   accident = &expression;
-  type = findName();
-  result = {};
+  type = findFloatName(expression);
+ result = {{}, "", type.isTemplateParameter ? type.name : ""};
   for (const Expr *culprit : expression.culprits) {
     if (llvm::is_contained(expression.promotingCalls, culprit))
       fixCall(cast<CallExpr>(culprit));
@@ -352,9 +306,9 @@ Fix Fixer::fix(const DoubleExpression &expression) {
   return result;
 }
 
-std::vector<Fix> findFixes(ASTContext &context,
+std::vector<Fix> findFixes(const SourceUnit &unit,
                            ArrayRef<const DoubleExpression *> accidents) {
-  Fixer fixer(context, accidents);
+  Fixer fixer(unit, accidents);
   std::vector<Fix> fixes;
   for (const DoubleExpression *accident : accidents)
     fixes.push_back(fixer.fix(*accident));

@@ -98,6 +98,9 @@ static bool isPlainConstant(const Expr *expression, const ASTContext &context) {
     });
   auto *use = dyn_cast<DeclRefExpr>(expression);
   auto *variable = use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
+  if (variable && variable->isLocalVarDecl() && variable->getType()->getContainedAutoType() && variable->getInit() && isDouble(variable->getType()))
+    return isPlainConstant(variable->getInit(), context) &&
+           !ExprMutationAnalyzer(*Decl::castFromDeclContext(variable->getDeclContext())->getBody(), variable->getASTContext()).isMutated(variable);
   if (isDouble(expression->getType()) &&
       (isa<ExplicitCastExpr, ConditionalOperator>(expression) ||
        (variable && variable->isLocalVarDeclOrParm())))
@@ -120,10 +123,7 @@ void Finder::descendIntoCall(const CallExpr *call, Walk &walk) {
     hasInteger |= strip(argument)->getType()->isIntegralOrEnumerationType();
     descend(argument, walk);
   }
-  // Outside CUDA, a name from C stays the double function whatever it is given.
-  const FunctionDecl *callee = call->getDirectCallee();
-  if (hasInteger || !hasDouble ||
-      (!context.getLangOpts().CUDA && callee->isExternC())) {
+  if (hasInteger || !hasDouble || !hasFloatOverload(call->getDirectCallee())) {
     walk.result.culprits.push_back(call);
     walk.result.promotingCalls.push_back(call);
   }

@@ -69,8 +69,7 @@ void Editability::findSharedFunctions() {
 
 bool Editability::isInSkippedText(const FunctionDecl *function) const {
   return function->getIdentifier() &&
-         isInSkippedText(function->getName(),
-                         {0, static_cast<unsigned>(file.getText().size())});
+         file.isInSkippedText(function->getName(), unit.skippedRanges);
 }
 
 /// Whether `function` is declared with others, as in `double f(int), g(int);`.

@@ -1,6 +1,7 @@
 //===- Steering.cpp - From comments and config to facts -------------------===//
 
 #include "gpu-rewrite/Source/Steering.h"
+#include "MainFile.h"
 #include "UserCodeVisitor.h"
 
 #include "clang/AST/Expr.h"
@@ -27,12 +28,24 @@ public:
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody())
       functions.push_back(function);
+ else if (function->getDefinition())
+ prototypes.push_back(function);
     note(function->getSourceRange());
     note({function->getLocation(), function->getEndLoc()});
     return true;
   }
   bool VisitFunctionTemplateDecl(FunctionTemplateDecl *pattern) override {
     note(pattern->getSourceRange());
+    return true;
+  }
+  bool VisitDecl(Decl *declaration) override {
+    if (isa<TagDecl, NamespaceDecl, ClassTemplateDecl>(declaration))
+      note(declaration->getSourceRange());
+    return true;
+  }
+  bool VisitExpr(Expr *expression) override {
+    if (isa<BinaryOperator, CallExpr>(expression))
+      operations.push_back(expression);
     return true;
   }
   bool VisitVarDecl(VarDecl *variable) override {
@@ -70,7 +83,9 @@ public:
   }
 
   std::vector<const FunctionDecl *> functions;
-  std::vector<Variable> variables;
+  std::vector<const FunctionDecl *> prototypes;
+ std::vector<const Expr *> operations;
+ std::vector<Variable> variables;
   std::vector<LineRange> blocks;
 
 private:
@@ -92,7 +107,8 @@ public:
   void addEntry(const Config &config, ConfigEntry &entry);
 
 private:
-  bool addRange(const Outline::Variable &variable, const RangePromise &range,
+  void addAction(Action action, const LineRange &lines);
+ bool addRange(const Outline::Variable &variable, const RangePromise &range,
                 LineRange lines);
   LineRange findReach(const Outline::Variable &variable, LineRange lines) const;
   bool addToVariable(const Outline::Variable &variable,
@@ -149,10 +165,33 @@ LineRange Resolver::findReach(const Outline::Variable &variable,
   return lines;
 }
 
+/// What is only declared on `lines` is steered where it takes effect.
+void Resolver::addAction(Action action, const LineRange &lines) {
+  facts.directives.push_back({action, lines, noSite, {}});
+  for (const FunctionDecl *prototype : outline.prototypes)
+    if (encloses(lines, outline.getLines(prototype->getLocation())))
+      facts.directives.push_back({action, outline.getLines(prototype->getDefinition()->getSourceRange()), noSite, {}});
+
+  auto isDefinedThere = [&](const Stmt *node) {
+    const Expr *part = getWritten(cast<Expr>(node)->IgnoreParenImpCasts());
+    auto *use = dyn_cast<DeclRefExpr>(part);
+    auto *global = use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
+    SourceLocation location = part->getExprLoc();
+    if (global && global->isFileVarDecl())
+      location = global->getLocation();
+    else if (!context.getSourceManager().isMacroBodyExpansion(location))
+      return false;
+    return encloses(lines, outline.getLines(context.getSourceManager().getSpellingLoc(location)));
+  };
+  for (const Expr *operation : outline.operations)
+    if (SiteId site = sites.get(operation); site && (isDefinedThere(operation) || llvm::any_of(operation->children(), isDefinedThere)))
+      facts.directives.push_back({action, {}, site, {}});
+}
+
 void Resolver::addComment(const SteeringComment &comment) {
   LineRange lines = outline.getCoveredLines(comment.target);
   if (comment.action) {
-    facts.directives.push_back({*comment.action, lines, noSite, {}});
+    addAction(*comment.action, lines);
     return;
   }
   bool isFound = false;
@@ -182,7 +221,8 @@ void Resolver::addComment(const SteeringComment &comment) {
 
 static bool hasName(const FunctionDecl *function, StringRef name) {
   name = name.starts_with("operator") ? name : name.split('<').first;
-  std::string qualified = function->getQualifiedNameAsString();
+  name.consume_front("::");
+std::string qualified = function->getQualifiedNameAsString();
   auto *method = dyn_cast<CXXMethodDecl>(function);
   return name == qualified ||
          StringRef(qualified).ends_with(("::" + name).str()) ||

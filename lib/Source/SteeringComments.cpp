@@ -5,23 +5,13 @@
 
 #include "clang/Basic/CharInfo.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
-#include <numbers>
 
 using namespace llvm;
 
 namespace gpurw {
 
-static bool parseEnd(StringRef text, double &value) {
-  text = text.trim();
-  if (StringRef name = text.ltrim('-'); name == "pi" || name == "M_PI") {
-    value = text.starts_with("-") ? -std::numbers::pi : std::numbers::pi;
-    return true;
-  }
-  return !text.empty() &&
-         (to_float(text, value) || (text.size() > 1 && text.ends_with("f") &&
-                                    to_float(text.drop_back(), value)));
-}
 
 static Expected<SteeringComment> parseRange(StringRef &text) {
   SteeringComment comment;
@@ -31,8 +21,8 @@ static Expected<SteeringComment> parseRange(StringRef &text) {
     text.split(')').first.split(parts, ',');
     text = text.split(')').second;
   }
-  if (parts.size() != 3 || !parseEnd(parts[1], comment.range.lo) ||
-      !parseEnd(parts[2], comment.range.hi) ||
+  if (parts.size() != 3 || !parseRangeEnd(parts[1], comment.range.lo) ||
+      !parseRangeEnd(parts[2], comment.range.hi) ||
       !clang::isValidAsciiIdentifier(parts[0].trim()))
     return inputError(
         "'range' takes the name of a variable and two numbers, as "
@@ -45,7 +35,14 @@ static Expected<SteeringComment> parseRange(StringRef &text) {
 
 Expected<std::vector<SteeringComment>> parseSteering(StringRef text) {
   std::vector<SteeringComment> comments;
-  text = text.ltrim();
+  // It begins the comment, one of its lines, or a second remark. Without its
+  // colon, it counts only before a word that it takes.
+  static const Regex opening("(^|[;\n]| //)[/*!< \t]*gpu-rewrite( *:| +(keep|narrow|range)([ (*\r\n]|$))", Regex::IgnoreCase);
+  constexpr StringLiteral name = "gpu-rewrite";
+  SmallVector<StringRef> match;
+  if (!text.contains_insensitive(name) || !opening.match(text, &match))
+    return comments;
+  text = text.drop_front(match[2].data() - text.data()).ltrim(" \t:");
   StringRef word = text.take_while(isAlnum);
   if (word == "keep" || word == "narrow") {
     comments.emplace_back().action =

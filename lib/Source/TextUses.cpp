@@ -1,6 +1,8 @@
 //===- TextUses.cpp - All that one piece of text stands for ---------------===//
 
 #include "TextUses.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/Promotions.h"
 #include "MainFile.h"
 #include "UserCodeVisitor.h"
 #include "gpu-rewrite/Source/Sites.h"
@@ -36,8 +38,9 @@ public:
     return true;
   }
 
-  bool VisitFloatingLiteral(FloatingLiteral *literal) override {
-    uses.literals[uses.sources.getSpellingLoc(literal->getLocation())]
+  bool VisitExpr(Expr *literal) override {
+ if (isa<FloatingLiteral, DeclRefExpr>(literal) && isDouble(literal->getType()))
+ uses.literals[uses.sources.getSpellingLoc(literal->getExprLoc())]
         .push_back(
             {literal, function, nextToDouble.contains({literal, function})});
     return true;
@@ -63,8 +66,8 @@ TextUses::getInstantiations(const FunctionDecl *function) const {
 }
 
 std::vector<TextUses::LiteralUse>
-TextUses::getUses(const FloatingLiteral *literal) const {
-  auto found = literals.find(sources.getSpellingLoc(literal->getLocation()));
+TextUses::getUses(const Expr *literal) const {
+ auto found = literals.find(sources.getSpellingLoc(literal->getExprLoc()));
   std::vector<LiteralUse> uses;
   if (found != literals.end())
     for (const LiteralUse &use : found->second)
@@ -74,7 +77,15 @@ TextUses::getUses(const FloatingLiteral *literal) const {
   return uses;
 }
 
-QualType findTemplateArgument(const FunctionDecl *function, StringRef name) {
+std::vector<const FunctionDecl *> TextUses::getFunctions() const {
+  std::vector<const FunctionDecl *> all;
+  for (const auto &[body, functions] : bodies)
+    llvm::append_range(all, functions);
+  return all;
+}
+
+std::vector<std::pair<StringRef, QualType>> getTemplateArguments(const FunctionDecl *function) {
+  std::vector<std::pair<StringRef, QualType>> all;
   for (const DeclContext *scope = function; scope; scope = scope->getParent()) {
     const TemplateParameterList *parameters = nullptr;
     ArrayRef<TemplateArgument> arguments;
@@ -97,10 +108,16 @@ QualType findTemplateArgument(const FunctionDecl *function, StringRef name) {
     if (!parameters)
       continue;
     for (auto [parameter, argument] : llvm::zip(*parameters, arguments))
-      if (parameter->getName() == name &&
-          argument.getKind() == TemplateArgument::Type)
-        return argument.getAsType();
+      if (argument.getKind() == TemplateArgument::Type)
+        all.emplace_back(parameter->getName(), argument.getAsType());
   }
+  return all;
+}
+
+QualType findTemplateArgument(const FunctionDecl *function, StringRef name) {
+  for (auto [parameter, type] : getTemplateArguments(function))
+    if (parameter == name && !name.empty())
+      return type;
   return {};
 }
 
@@ -110,6 +127,33 @@ bool isInstantiated(const FunctionDecl *function) {
         outer && outer->getTemplateInstantiationPattern())
       return true;
   return false;
+}
+
+std::vector<Instantiation> findInstantiations(ASTContext &context, ArrayRef<DoubleExpression> expressions) {
+  const SourceManager &sources = context.getSourceManager();
+  std::vector<Instantiation> all;
+  llvm::DenseMap<const FunctionDecl *, std::set<SourcePosition>> accidents;
+  for (const DoubleExpression &expression : expressions)
+    if (const SourcePosition &at = expression.position; expression.isAccident)
+      accidents[expression.function].insert({"", at.line, at.column});
+  for (const FunctionDecl *function : TextUses(context).getFunctions()) {
+    if (!isInstantiated(function))
+      continue;
+    CharSourceRange body = sources.getExpansionRange(function->getBody()->getSourceRange());
+    all.push_back({getAbsolutePath(sources.getFilename(body.getBegin())),
+                   {sources.getFileOffset(body.getBegin()), sources.getFileOffset(body.getEnd())}, {}, accidents.lookup(function)});
+    for (auto [name, type] : getTemplateArguments(function))
+      if (isDouble(type))
+        all.back().doubles.insert(name.str());
+  }
+  return all;
+}
+
+bool Instantiation::objectsTo(const Fix &fix, const SourcePosition &position) const {
+  return !doubles.contains(fix.parameter) && !accidents.contains({"", position.line, position.column}) &&
+         llvm::any_of(fix.patches, [&](const Patch &patch) {
+           return patch.span.begin > body.begin && patch.span.end <= body.end && getAbsolutePath(patch.file) == file;
+         });
 }
 
 } // namespace gpurw

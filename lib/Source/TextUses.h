@@ -18,7 +18,8 @@ namespace gpurw {
 class TextUses {
 public:
   struct LiteralUse {
-    const clang::FloatingLiteral *literal;
+    /// A literal, or the name of a double.
+ const clang::Expr *literal;
     /// Null outside functions.
     const clang::FunctionDecl *function;
     /// Whether it is an operand next to a double, so that a float of the same
@@ -33,7 +34,9 @@ public:
   getInstantiations(const clang::FunctionDecl *function) const;
   /// All uses of the text of `literal`, but for those in a template's pattern
   /// that has instantiations.
-  std::vector<LiteralUse> getUses(const clang::FloatingLiteral *literal) const;
+  std::vector<LiteralUse> getUses(const clang::Expr *literal) const;
+
+std::vector<const clang::FunctionDecl *> getFunctions() const;
 
 private:
   friend class UseFinder;
@@ -43,6 +46,9 @@ private:
       bodies;
   std::map<clang::SourceLocation, std::vector<LiteralUse>> literals;
 };
+
+/// The type parameters around `function`, with what they stand for, innermost first.
+std::vector<std::pair<llvm::StringRef, clang::QualType>> getTemplateArguments(const clang::FunctionDecl *function);
 
 /// The type that the template parameter `name` stands for in `function`, or
 /// null.

@@ -30,6 +30,10 @@ llvm::Expected<HostFacts> findHostFacts(llvm::Module &host,
 void dispatchOnHost(llvm::Module &host, llvm::ArrayRef<Guard> guards,
                     uint64_t sharedBytes);
 
+/// Each file narrows a template's kernel for its own launches, so it must also
+/// launch its own. nvcc has kept such stubs apart since CUDA 13.
+void keepStubsToThemselves(llvm::Module &host);
+
 /// Puts `fatbin` in place of the one that `host` was compiled with.
 void replaceFatbin(llvm::Module &host, llvm::StringRef fatbin);
 

@@ -31,7 +31,8 @@ public:
   static Fingerprint identify(llvm::StringRef baselinePath,
                               llvm::StringRef file, llvm::StringRef function,
                               llvm::StringRef cause, llvm::StringRef line);
-  std::string format() const;
+  static std::string getCode(llvm::StringRef line);
+ std::string format() const;
 
   /// Equal lines of one function are told apart only by their number.
   std::multiset<Fingerprint> findings;

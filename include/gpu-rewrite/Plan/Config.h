@@ -11,6 +11,9 @@
 
 namespace gpurw {
 
+/// Reads a number, `inf` or `pi`, here and in comments.
+bool parseRangeEnd(llvm::StringRef text, double &value);
+
 /// Selects code by all the names that it has, and steers it as a comment would.
 struct ConfigEntry {
   SourcePosition position;

@@ -48,11 +48,28 @@ struct Fix {
   std::vector<Patch> patches;
   /// Why there are none.
   std::string obstacle;
+  /// The template parameter that the patches name, if they do.
+  std::string parameter{};
 };
+
+/// An instantiation of a template, which a fix for another file must not change.
+struct Instantiation {
+  std::string file;
+  Span body;
+  /// The names of its template parameters that stand for double.
+  std::set<std::string> doubles;
+  /// Where its own accidents are.
+  std::set<SourcePosition> accidents;
+
+  /// Whether `fix`, for the accident at `position`, would change what it computes.
+  bool objectsTo(const Fix &fix, const SourcePosition &position) const;
+};
+
+std::vector<Instantiation> findInstantiations(clang::ASTContext &context, llvm::ArrayRef<DoubleExpression> expressions);
 
 /// For each of `accidents`, the edits that keep it in float and leave every
 /// other use of its text as it was.
-std::vector<Fix> findFixes(clang::ASTContext &context,
+std::vector<Fix> findFixes(const SourceUnit &unit,
                            llvm::ArrayRef<const DoubleExpression *> accidents);
 
 /// The edits that `patches` make to `file`. Equal patches count once.

@@ -20,7 +20,7 @@ struct SteeringComment {
   RangePromise range;
 };
 
-/// Reads what follows `gpu-rewrite:`, which may be several ranges. The error is
+/// Reads a comment, which may steer nothing or have several ranges. The error is
 /// a message for the user.
 llvm::Expected<std::vector<SteeringComment>>
 parseSteering(llvm::StringRef text);

@@ -209,7 +209,8 @@ Bounds LaunchBounds::getStride(BlockArgument carried, CFGLoop *loop) {
 /// Bounds on how often control has gone round `loop`, from one of its counters.
 Bounds LaunchBounds::countTrips(CFGLoop *loop, BlockArgument except) {
   for (BlockArgument counter : loop->getHeader()->getArguments()) {
-    if (counter == except || !counter.getType().isInteger())
+    // A shorter counter has small bounds even if it wraps round.
+ if (counter == except || !(counter.getType().isInteger(32) || counter.getType().isInteger(64)))
       continue;
     Bounds range = get(counter);
     Bounds stride = getStride(counter, loop);

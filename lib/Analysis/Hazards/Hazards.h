@@ -58,7 +58,9 @@ private:
   void findTestsOnHost();
   void findMagnitudes();
   void findCancellation();
+ void findErrorTerms();
   void findExactIntegers();
+ void findUniforms(const std::vector<bool> &holdsInteger);
   void findOpaqueUses();
   void findForcedIntrinsics();
 

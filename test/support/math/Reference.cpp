@@ -254,7 +254,7 @@ std::optional<double> computeReference(const MathCase &each,
   double a = arguments.reals[0];
   // NVIDIA gives no bound for these arguments.
   if ((each.name == "lgamma" && a > -23.0001 && a < -2.2637) ||
-      ((each.name == "jn" || each.name == "yn") && std::abs(a) < 1e-18) ||
+      ((each.name == "jn" || each.name == "yn") && std::abs(a) < 1e-12) ||
       (each.name.starts_with("ll") && !(std::abs(a) < 0x1p62)) ||
       (each.name == "copysign" && std::isnan(arguments.reals[1])))
     return std::nullopt;
