@@ -117,7 +117,7 @@ static void noteMemoryBound(const Analyses &analyses, Plan &plan) {
   const Program &program = analyses.program;
   const DeviceCosts &device = analyses.request.costs;
   llvm::MapVector<Program::Function, Work> kernels;
-  FloatCosts costs(program, analyses.ranges, device);
+  FloatCosts costs(program, analyses.graph, analyses.ranges, device);
   for (const Node &node : analyses.graph.getNodes()) {
     if (!node.block)
       continue;

@@ -11,13 +11,14 @@ namespace gpurw {
 /// Estimates, in float additions for each thread.
 class FloatCosts {
 public:
-  FloatCosts(const Program &program, const FloatRanges &ranges,
-             const DeviceCosts &device)
-      : program(program), ranges(ranges), device(device) {}
+  FloatCosts(const Program &program, const FlowGraph &graph,
+             const FloatRanges &ranges, const DeviceCosts &device);
 
-  /// How often `node` runs.
-  int64_t getFrequency(const Node &node) const {
-    return node.block ? program.getFrequency(node.block) : 1;
+  /// How often `node` runs, once it is out of the loops that do not change it.
+  int64_t getFrequency(const Node &node) const { return frequencies[node.id]; }
+  /// The product that shares one instruction with `sum`, or null.
+  const Node *getFusedProduct(const Node &sum) const {
+    return productOfSum.lookup(&sum);
   }
   /// What all runs of `node` cost as it is written.
   int64_t getCost(const Node &node) const {
@@ -31,9 +32,11 @@ public:
 private:
   int64_t getCostOfOne(const Node &node, bool inDouble) const;
 
-  const Program &program;
   const FloatRanges &ranges;
   const DeviceCosts &device;
+  std::vector<int64_t> frequencies;
+  llvm::DenseMap<const Node *, const Node *> productOfSum;
+  llvm::DenseSet<const Node *> fusedProducts;
 };
 
 } // namespace gpurw

@@ -57,7 +57,8 @@ private:
 Regions::Regions(const Analyses &analyses, const std::vector<bool> &covered,
                  const TextConstraints *text)
     : analyses(analyses), covered(covered),
-      costs(analyses.program, analyses.ranges, analyses.request.costs) {
+      costs(analyses.program, analyses.graph, analyses.ranges,
+            analyses.request.costs) {
   for (const Node &node : analyses.graph.getNodes())
     vertices.push_back(addNode(node));
   for (const Node &node : analyses.graph.getNodes()) {
@@ -95,7 +96,18 @@ MinCut::Vertex Regions::addNode(const Node &node) {
   if (!node.canNarrow || !covered[node.id] || analyses.hazards.getHold(&node))
     return MinCut::sink;
   MinCut::Vertex vertex = cut.addVertex();
-  cut.addEdge(MinCut::source, vertex, getSaving(node));
+  int64_t saving = getSaving(node);
+  // A fused sum saves its instruction only if the product narrows with it.
+  if (const Node *product = costs.getFusedProduct(node);
+      product && !analyses.ranges.isConstant(&node)) {
+    int64_t shared = costUnit * costs.getSaving(node);
+    MinCut::Vertex both = cut.addVertex();
+    cut.addEdge(MinCut::source, both, shared);
+    cut.addEdge(both, vertex, MinCut::infinite);
+    cut.addEdge(both, vertices[product->id], MinCut::infinite);
+    saving -= shared;
+  }
+  cut.addEdge(MinCut::source, vertex, saving);
   return vertex;
 }
 
@@ -186,7 +198,8 @@ void planFloats(const Analyses &analyses, Plan &plan) {
   if (text)
     editable.emplace(analyses, covered, &*text);
 
-  FloatCosts costs(analyses.program, analyses.ranges, request.costs);
+  FloatCosts costs(analyses.program, analyses.graph, analyses.ranges,
+                   request.costs);
   DenseMap<Operation *, int64_t> costOfKernel;
   for (const Node &node : analyses.graph.getNodes())
     if (node.block)

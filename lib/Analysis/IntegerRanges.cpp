@@ -55,9 +55,11 @@ void IntegerRanges::addFact(Value subject, Fact fact) {
   facts[subject].push_back(fact);
   Operation *extension = subject.getDefiningOp();
   if (isa_and_present<arith::ExtUIOp>(extension)) {
-    // Only an upper bound carries over, and it speaks of an unsigned number. One
-    // that fits `int` may still pass the sign bit of a shorter type.
-    if (!extension->getOperand(0).getType().isInteger(32) || (!llvm::ICmpInst::isLT(fact.predicate) && !llvm::ICmpInst::isLE(fact.predicate)))
+    // Only an upper bound carries over, and it speaks of an unsigned number.
+    // One that fits `int` may still pass the sign bit of a shorter type.
+    if (!extension->getOperand(0).getType().isInteger(32) ||
+        (!llvm::ICmpInst::isLT(fact.predicate) &&
+         !llvm::ICmpInst::isLE(fact.predicate)))
       return;
     fact.predicate = llvm::ICmpInst::getUnsignedPredicate(fact.predicate);
   } else if (!isa_and_present<arith::ExtSIOp>(extension)) {

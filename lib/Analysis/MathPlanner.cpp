@@ -74,7 +74,7 @@ static std::optional<Hold> findObjection(const Node &node,
   if (shortcut.rule == Rule::SmallPower ||
       analyses.request.policy.math == MathPolicy::Fastest)
     return std::nullopt;
-  
+
   if (hazards.isHeldBy(&node, Rule::ExactInteger))
     return Hold{Rule::ExactInteger, "its result is rounded to an integer"};
   if (hazards.isHeldBy(&node, Rule::Convergence))

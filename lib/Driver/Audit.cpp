@@ -37,7 +37,7 @@ private:
   Baseline found;
   bool recordsBaseline = false;
   std::set<std::tuple<std::string, unsigned, Rule>> seen;
-  
+
   Plan reported;
   std::vector<Patch> patches;
   std::vector<OutputFile> outputs;
@@ -134,15 +134,21 @@ Error Audit::addFixedFiles() {
 }
 
 /// A run over some of a project's files leaves the findings of the others, and
-/// those in headers that the others may reach, for as long as their text is there.
+/// those in headers that the others may reach, for as long as their text is
+/// there.
 void Audit::addBaseline() {
   std::set<std::string> audited;
   for (const std::string &file : options.files)
     audited.insert(getAbsolutePath(file));
   for (const Fingerprint &old : expected.findings) {
-    std::string path = getAbsolutePath(getAbsolutePath(sys::path::parent_path(options.baselineFile)) + "/" + old.file);
+    std::string path = getAbsolutePath(
+        getAbsolutePath(sys::path::parent_path(options.baselineFile)) + "/" +
+        old.file);
     std::string text = expectedToOptional(readFile(path)).value_or("");
-    if (!audited.contains(path) && any_of(split(text, '\n'), [&](StringRef line) { return Baseline::getCode(line) == old.code; }))
+    if (!audited.contains(path) &&
+        any_of(split(text, '\n'), [&](StringRef line) {
+          return Baseline::getCode(line) == old.code;
+        }))
       found.findings.insert(old);
   }
   outputs.push_back({options.baselineFile, found.format()});
@@ -168,7 +174,8 @@ void Audit::printSummary() const {
   if (options.fixes && warnings > 0)
     log << "  fixed " << fixable << " of them in place\n";
   else if (fixable > 0)
- log << "  to mend " << fixable << " of them in place: " << options.spellWith("--fix") << "\n";
+    log << "  to mend " << fixable
+        << " of them in place: " << options.spellWith("--fix") << "\n";
 }
 
 static void withdrawFixes(Finding &finding, ArrayRef<Instantiation> others) {
@@ -196,10 +203,10 @@ Expected<int> Audit::run() {
   if (Error error = session.checkKernelNames())
     return error;
   session.record(std::move(reported), options.gpuCosts);
-  
+
   if (options.fixes)
- if (Error error = addFixedFiles())
-    return error;
+    if (Error error = addFixedFiles())
+      return error;
   if (recordsBaseline)
     addBaseline();
   if (Error error = session.finish(std::move(outputs)))

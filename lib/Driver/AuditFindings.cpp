@@ -77,9 +77,11 @@ findSafeFixes(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions,
         !parsed.source.reached.contains(expression.function))
       continue;
     if (const Decision *hold = decisions.findHold(expression.sites))
-      fixes.emplace_back(
-          &expression,
-          Fix{{}, hold->reason + ", at line " + std::to_string(hold->origin.line) + " [" + getRuleName(hold->rule).str() + "]"});
+      fixes.emplace_back(&expression,
+                         Fix{{},
+                             hold->reason + ", at line " +
+                                 std::to_string(hold->origin.line) + " [" +
+                                 getRuleName(hold->rule).str() + "]"});
     else
       safe.push_back(&expression);
   }
@@ -152,7 +154,10 @@ void Auditor::addOther(const WideInstruction &work,
                        std::move(finding));
 }
 
-static std::vector<Finding> combine(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions, const Plan &plan, ArrayRef<WideInstruction> work) {
+static std::vector<Finding> combine(ParsedFile &parsed,
+                                    ArrayRef<DoubleExpression> expressions,
+                                    const Plan &plan,
+                                    ArrayRef<WideInstruction> work) {
   DenseMap<SiteId, const DoubleExpression *> expressionOfSite;
   for (const DoubleExpression &expression : expressions)
     for (SiteId site : expression.sites)
@@ -189,15 +194,16 @@ static std::vector<Finding> combine(ParsedFile &parsed, ArrayRef<DoubleExpressio
   return findings;
 }
 
-Expected<AuditedFile> auditFile(Session &session,
-                                         const std::string &file) {
+Expected<AuditedFile> auditFile(Session &session, const std::string &file) {
   Expected<ParseJob> job = session.makeJob(file, session.options.archs.front());
   if (!job)
     return job.takeError();
   AuditedFile audited;
   auto examine = [&](ParsedFile &parsed) -> Error {
-    std::vector<DoubleExpression> expressions = findDoubleExpressions(parsed.source.context, parsed.source.sites);
-    audited.instantiations = findInstantiations(parsed.source.context, expressions);
+    std::vector<DoubleExpression> expressions =
+        findDoubleExpressions(parsed.source.context, parsed.source.sites);
+    audited.instantiations =
+        findInstantiations(parsed.source.context, expressions);
     Expected<SourceKernels> kernels = takeKernels(session, *job, parsed);
     if (!kernels || kernels->names.empty())
       return kernels.takeError();
@@ -213,7 +219,7 @@ Expected<AuditedFile> auditFile(Session &session,
   };
   if (Error error = parse(*job, session.llvmContext, session.log, examine))
     return error;
- return audited;
+  return audited;
 }
 
 } // namespace gpurw

@@ -14,7 +14,7 @@ struct Finding {
   Decision decision;
   std::string function;
   /// For each accident on the line, with its place.
- std::vector<std::pair<SourcePosition, Fix>> fixes;
+  std::vector<std::pair<SourcePosition, Fix>> fixes;
 };
 
 struct AuditedFile {
@@ -23,7 +23,8 @@ struct AuditedFile {
   std::vector<Instantiation> instantiations;
 };
 
-llvm::Expected<AuditedFile> auditFile(Session &session, const std::string &file);
+llvm::Expected<AuditedFile> auditFile(Session &session,
+                                      const std::string &file);
 
 /// The fixes of the accidents in `parsed` that kernels reach. One that a rule
 /// of `plan` keeps in double has an obstacle.

@@ -71,7 +71,7 @@ Expected<std::string> HostSide::compile(const std::string &fatbinFile,
   if (!fatbin)
     return fatbin;
   replaceFatbin(**host, *fatbin);
- keepStubsToThemselves(**host);
+  keepStubsToThemselves(**host);
   std::map<std::string, std::vector<Guard>> guardsOfKernel;
   for (const Guard &guard : guards)
     guardsOfKernel[guard.kernel].push_back(guard);

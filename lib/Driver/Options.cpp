@@ -1,9 +1,9 @@
 //===- Options.cpp - The command line, parsed and checked -----------------===//
 
 #include "Options.h"
-#include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Plan/ReportFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
@@ -282,9 +282,12 @@ static Error parseReporting(const InputArgList &arguments, Options &options) {
   if (!options.reportFile.empty() && !findReportFormat(options.reportFile))
     return inputError(
         "--report takes a file that ends in .json, .sarif or .html");
-  for (const Arg *other : arguments.filtered(OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config))
-    if (!options.reportFile.empty() && getAbsolutePath(other->getValue()) == getAbsolutePath(options.reportFile))
-      return inputError("--report and " + other->getSpelling().rtrim('=') + " name the same file");
+  for (const Arg *other :
+       arguments.filtered(OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config))
+    if (!options.reportFile.empty() && getAbsolutePath(other->getValue()) ==
+                                           getAbsolutePath(options.reportFile))
+      return inputError("--report and " + other->getSpelling().rtrim('=') +
+                        " name the same file");
   if (options.command != Command::Audit)
     return Error::success();
   if (options.updatesBaseline && options.baselineFile.empty())

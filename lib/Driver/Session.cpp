@@ -120,7 +120,8 @@ Error Session::checkKernelNames() const {
       return inputError(
           "--kernel=" + name +
           " matches nothing; it takes a __global__ function in CUDA, or under "
-          "'rewrite' and 'audit' any C or C++ function that the file defines and uses");
+          "'rewrite' and 'audit' any C or C++ function that the file defines "
+          "and uses");
   return Error::success();
 }
 
@@ -179,7 +180,8 @@ void Session::warnOfNoKernel(const std::string &file) {
             ? "no kernel here: no __global__ function is defined or "
               "instantiated"
             : "no kernel here: nothing uses gpurw::map or gpurw::sum; "
-              "under 'rewrite' and 'audit', --kernel=NAME starts from any function");
+              "under 'rewrite' and 'audit', --kernel=NAME starts from any "
+              "function");
 }
 
 void Session::printSummary() const {

@@ -55,7 +55,6 @@ public:
   /// Warns of the config's entries that matched nothing, and writes `outputs`
   /// together with the report.
   llvm::Error finish(std::vector<OutputFile> outputs);
-  
 
   void warnOfNoKernel(const std::string &file);
   void printSummary() const;

@@ -76,7 +76,7 @@ Expected<DeviceCode> generateDeviceCode(Session &session,
   if (!arrayKernels.empty())
     addCudaEntries(*module, arrayKernels, target);
   if (options.policy.rewrite)
-    if (Error error = fuseSinesAndCosines(*module))
+    if (Error error = simplifyMathCalls(*module))
       return error;
   if (Error error = optimizeForPtx(*module, target))
     return error;

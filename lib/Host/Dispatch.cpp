@@ -81,12 +81,17 @@ static Constant *registerTwin(CallBase &registration, const std::string &name) {
 /// Whether the launch goes into a graph, whose arguments can be changed later.
 static Value *isBeingCaptured(IRBuilderBase &builder, CallBase &launch) {
   bool isPerThread = launch.getCalledOperand()->getName().ends_with("_ptsz");
-  Value *status = IRBuilder<>(&launch.getFunction()->front().front()).CreateAlloca(builder.getInt32Ty());
+  Value *status = IRBuilder<>(&launch.getFunction()->front().front())
+                      .CreateAlloca(builder.getInt32Ty());
   // An error leaves the status as it is.
   builder.CreateStore(builder.getInt32(1), status);
-  builder.CreateCall(launch.getModule()->getOrInsertFunction(isPerThread ? "cudaStreamIsCapturing_ptsz" : "cudaStreamIsCapturing",
-      builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy()), {launch.getArgOperand(Stream), status});
-  return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), status));
+  builder.CreateCall(
+      launch.getModule()->getOrInsertFunction(
+          isPerThread ? "cudaStreamIsCapturing_ptsz" : "cudaStreamIsCapturing",
+          builder.getInt32Ty(), builder.getPtrTy(), builder.getPtrTy()),
+      {launch.getArgOperand(Stream), status});
+  return builder.CreateIsNotNull(
+      builder.CreateLoad(builder.getInt32Ty(), status));
 }
 
 void dispatchOnHost(Module &host, ArrayRef<Guard> guards,
@@ -102,8 +107,9 @@ void dispatchOnHost(Module &host, ArrayRef<Guard> guards,
       launch->getArgOperand(SharedBytes),
       builder.getInt64(sharedBytesWithoutAsking -
                        std::min(sharedBytes, sharedBytesWithoutAsking)));
-  holds = builder.CreateAnd(holds, builder.CreateNot(isBeingCaptured(builder, *launch)));
-for (const Guard &guard : guards)
+  holds = builder.CreateAnd(
+      holds, builder.CreateNot(isBeingCaptured(builder, *launch)));
+  for (const Guard &guard : guards)
     holds = builder.CreateAnd(
         holds, emitGuard(builder, guard, [&](const GuardTerm &term) {
           return readAtLaunch(builder, *launch, term);
@@ -116,7 +122,8 @@ for (const Guard &guard : guards)
 }
 
 void keepStubsToThemselves(Module &host) {
-  for (auto [name, registration] : findRegistrations(host, /*ofVariables=*/false)) {
+  for (auto [name, registration] :
+       findRegistrations(host, /*ofVariables=*/false)) {
     auto *stub = dyn_cast<Function>(getRegistered(registration));
     if (stub && stub->hasLinkOnceLinkage()) {
       stub->setComdat(nullptr);

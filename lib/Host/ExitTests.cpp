@@ -65,34 +65,44 @@ static bool isRescaled(const Value *subject) {
   if (auto *call = dyn_cast<CallBase>(subject))
     return call->getCalledOperand()->getName().contains("log");
   auto *operation = dyn_cast<BinaryOperator>(subject);
-  return operation && is_contained({Instruction::FMul, Instruction::FDiv}, operation->getOpcode());
+  return operation && is_contained({Instruction::FMul, Instruction::FDiv},
+                                   operation->getOpcode());
 }
 
-/// Whether `loop` is left when the left side of `compare` is too large, as it is
-/// by a check of results and never by a test for convergence.
+/// Whether `loop` is left when the left side of `compare` is too large, as it
+/// is by a check of results and never by a test for convergence.
 static bool leavesOnExcess(const FCmpInst &compare, const Loop &loop) {
   FCmpInst::Predicate predicate = compare.getOrderedPredicate();
-  bool isAbove = predicate == FCmpInst::FCMP_OGT || predicate == FCmpInst::FCMP_OGE;
-  auto *branch = compare.hasOneUse() ? dyn_cast<BranchInst>(compare.user_back()) : nullptr;
-  return branch && loop.contains(branch) && !loop.contains(branch->getSuccessor(isAbove ? 0 : 1));
+  bool isAbove =
+      predicate == FCmpInst::FCMP_OGT || predicate == FCmpInst::FCMP_OGE;
+  auto *branch =
+      compare.hasOneUse() ? dyn_cast<BranchInst>(compare.user_back()) : nullptr;
+  return branch && loop.contains(branch) &&
+         !loop.contains(branch->getSuccessor(isAbove ? 0 : 1));
 }
 
-bool mayNeedDigits(const FCmpInst &compare, const Loop &loop, HostMemory &memory) {
+bool mayNeedDigits(const FCmpInst &compare, const Loop &loop,
+                   HostMemory &memory) {
   const Value *subject = compare.getOperand(0);
   const Value *limit = compare.getOperand(1);
-  if (subject == limit || is_contained({FCmpInst::FCMP_ORD, FCmpInst::FCMP_UNO}, compare.getPredicate()) ||
+  if (subject == limit ||
+      is_contained({FCmpInst::FCMP_ORD, FCmpInst::FCMP_UNO},
+                   compare.getPredicate()) ||
       isClock(subject, loop, memory) || isClock(limit, loop, memory))
     return false;
   bool isCheck = isa<ConstantFP>(limit) && leavesOnExcess(compare, loop);
   if (isa<ConstantFP>(subject))
     std::swap(subject, limit);
   auto *constant = dyn_cast<ConstantFP>(limit);
-  if (!constant || !(limit->getType()->isDoubleTy() || limit->getType()->isFloatTy()))
+  if (!constant ||
+      !(limit->getType()->isDoubleTy() || limit->getType()->isFloatTy()))
     return true;
   double threshold = std::abs(constant->getValueAPF().convertToDouble());
-  if (std::isinf(threshold) || (isCheck && !compare.isEquality() && threshold >= looseCheck))
+  if (std::isinf(threshold) ||
+      (isCheck && !compare.isEquality() && threshold >= looseCheck))
     return false;
-  return compare.isEquality() || threshold < coarseThreshold || isRescaled(subject);
+  return compare.isEquality() || threshold < coarseThreshold ||
+         isRescaled(subject);
 }
 
 static const Value *getCondition(const BasicBlock *block) {
@@ -115,11 +125,14 @@ SmallVector<const Value *> getConditionsBefore(const BasicBlock *block) {
 }
 
 static bool aborts(const BasicBlock &block) {
-  return isa<UnreachableInst>(block.getTerminator()) && none_of(block, [](const Instruction &instruction) {
-    auto *call = dyn_cast<CallBase>(&instruction);
-    auto *status = call && call->getCalledOperand()->getName() == "exit" ? dyn_cast<ConstantInt>(call->getArgOperand(0)) : nullptr;
-    return status && status->isZero();
-  });
+  return isa<UnreachableInst>(block.getTerminator()) &&
+         none_of(block, [](const Instruction &instruction) {
+           auto *call = dyn_cast<CallBase>(&instruction);
+           auto *status = call && call->getCalledOperand()->getName() == "exit"
+                              ? dyn_cast<ConstantInt>(call->getArgOperand(0))
+                              : nullptr;
+           return status && status->isZero();
+         });
 }
 
 SmallVector<const Instruction *> findExitTests(const Loop &loop) {
@@ -135,7 +148,8 @@ SmallVector<const Instruction *> findExitTests(const Loop &loop) {
        ++next) {
     auto *step = dyn_cast_if_present<Instruction>(conditions[next]);
     // A search such as `std::all_of` answers with a pointer.
- if (!step || !step->getType()->isIntOrPtrTy() || (step->getType()->isPointerTy() && isa<LoadInst>(step)) ||
+    if (!step || !step->getType()->isIntOrPtrTy() ||
+        (step->getType()->isPointerTy() && isa<LoadInst>(step)) ||
         (step->getFunction() == loop.getHeader()->getParent() &&
          !loop.contains(step)))
       continue;
@@ -152,10 +166,9 @@ SmallVector<const Instruction *> findExitTests(const Loop &loop) {
         conditions.insert(getCondition(&block));
     // A flag is set on one way into the block, and not on another.
     if (isa<PHINode>(step) && step->getParent() != loop.getHeader())
- conditions.insert_range(getConditionsBefore(step->getParent()));
+      conditions.insert_range(getConditionsBefore(step->getParent()));
   }
   return tests;
 }
-
 
 } // namespace gpurw

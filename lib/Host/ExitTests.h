@@ -14,13 +14,16 @@ inline constexpr size_t longestTrace = 20000;
 
 /// The comparisons of reals, and the loads of flags, that the ways out of
 /// `loop` hang on. A way that only leads to an abort does not count.
-llvm::SmallVector<const llvm::Instruction *> findExitTests(const llvm::Loop &loop);
+llvm::SmallVector<const llvm::Instruction *>
+findExitTests(const llvm::Loop &loop);
 
 /// Whether `compare` may be a test against a tolerance that float cannot reach.
-bool mayNeedDigits(const llvm::FCmpInst &compare, const llvm::Loop &loop, HostMemory &memory);
+bool mayNeedDigits(const llvm::FCmpInst &compare, const llvm::Loop &loop,
+                   HostMemory &memory);
 
 /// The conditions of the last few branches on the way to `block`.
-llvm::SmallVector<const llvm::Value *> getConditionsBefore(const llvm::BasicBlock *block);
+llvm::SmallVector<const llvm::Value *>
+getConditionsBefore(const llvm::BasicBlock *block);
 
 } // namespace gpurw
 

@@ -23,7 +23,7 @@ public:
                  const Function &kernel);
   void addVariable(const Value *shadow, const GlobalVariable &variable);
   void joinCopiedBuffers();
- void addTest(const LoopTest &test);
+  void addTest(const LoopTest &test);
 
   HostMemory memory;
   HostFacts facts;
@@ -35,7 +35,7 @@ private:
 
   const DataLayout &layout;
   std::map<HostAddress, unsigned> buffers;
- std::map<HostObject, std::set<unsigned>> buffersOfObject;
+  std::map<HostObject, std::set<unsigned>> buffersOfObject;
   std::map<Slot, std::set<HostObject>> objects;
   std::map<const Value *, std::string> kernelOfStub;
 };
@@ -46,9 +46,11 @@ private:
 static constexpr uint64_t longestArray = 32;
 
 static bool isRepeated(const Instruction *instruction) {
-  return instruction && any_of(successors(instruction->getParent()), [&](const BasicBlock *next) {
-    return is_contained(depth_first(next), instruction->getParent());
-  });
+  return instruction && any_of(successors(instruction->getParent()),
+                               [&](const BasicBlock *next) {
+                                 return is_contained(depth_first(next),
+                                                     instruction->getParent());
+                               });
 }
 
 void Collector::addTargets(const Slot &slot,
@@ -69,16 +71,20 @@ void Collector::addTargets(const Slot &slot,
 void Collector::joinCopiedBuffers() {
   for (const auto &[slot, targets] : objects) {
     std::set<HostObject> seen = targets;
-    for (std::vector<HostObject> work(targets.begin(), targets.end()); !work.empty();) {
+    for (std::vector<HostObject> work(targets.begin(), targets.end());
+         !work.empty();) {
       HostObject target = work.back();
       work.pop_back();
       for (const HostMemory::Write &write : memory.getWrites(target)) {
         if (!write.source)
           continue;
         for (const HostAddress &from : memory.resolve(write.source)) {
-          if (auto known = buffersOfObject.find(from.object); known != buffersOfObject.end())
-            facts[slot].buffers.insert(known->second.begin(), known->second.end());
-          else if (isRepeated(write.instruction) && seen.insert(from.object).second)
+          if (auto known = buffersOfObject.find(from.object);
+              known != buffersOfObject.end())
+            facts[slot].buffers.insert(known->second.begin(),
+                                       known->second.end());
+          else if (isRepeated(write.instruction) &&
+                   seen.insert(from.object).second)
             work.push_back(from.object);
         }
       }
@@ -160,8 +166,9 @@ static Error simplify(Module &host) {
     function.removeFnAttr(Attribute::OptimizeNone);
     function.removeFnAttr(Attribute::NoInline);
   }
-  return runPipeline(host, "function(sroa),cgscc(inline,function(sroa,"
-                           "early-cse,instsimplify,simplifycfg))");
+  return runPipeline(host,
+                     "function(sroa),cgscc(inline,function(sroa,"
+                     "early-cse,instsimplify,jump-threading,simplifycfg))");
 }
 
 Expected<HostFacts> findHostFacts(Module &host, const Module &device,
@@ -187,7 +194,7 @@ Expected<HostFacts> findHostFacts(Module &host, const Module &device,
     if (const GlobalVariable *variable = device.getNamedGlobal(name))
       collector.addVariable(getRegistered(registration), *variable);
   collector.joinCopiedBuffers();
-for (const LoopTest &test : findLoopTests(host, collector.memory, source))
+  for (const LoopTest &test : findLoopTests(host, collector.memory, source))
     collector.addTest(test);
   return std::move(collector.facts);
 }

@@ -1,8 +1,8 @@
 //===- Loops.cpp - What decides when a loop of launches ends --------------===//
 
 #include "Loops.h"
-#include "Stubs.h"
 #include "ExitTests.h"
+#include "Stubs.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -29,7 +29,8 @@ struct HostCode {
 /// Follows a tested value back to the memory that it comes from.
 class Tracer {
 public:
-  Tracer(HostCode &code, const Loop &loop, LoopTest &test) : code(code), loop(loop), test(test) {}
+  Tracer(HostCode &code, const Loop &loop, LoopTest &test)
+      : code(code), loop(loop), test(test) {}
   void trace(const Value *start);
 
 private:
@@ -37,17 +38,15 @@ private:
   void addSourcesOf(const HostAddress &address);
 
   HostCode &code;
- const Loop &loop;
- LoopTest &test;
- bool comparesReals = false;
+  const Loop &loop;
+  LoopTest &test;
+  bool comparesReals = false;
   SetVector<const Value *> values;
   std::set<HostAddress> visited;
   std::vector<HostAddress> pending;
 };
 
 } // namespace
-
-
 
 static bool isLibraryCall(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
@@ -58,10 +57,12 @@ static bool isLibraryCall(const CallBase &call) {
          !name.starts_with("_ZNS") && !name.starts_with("_ZSt");
 }
 
-static std::set<const Value *> findLaunched(const CallBase &call, const HostCode &code) {
+static std::set<const Value *> findLaunched(const CallBase &call,
+                                            const HostCode &code) {
   std::set<const Value *> stubs;
   if (isLaunch(call))
-    for (const HostAddress &stub : code.memory.resolve(call.getArgOperand(LaunchedFunction)))
+    for (const HostAddress &stub :
+         code.memory.resolve(call.getArgOperand(LaunchedFunction)))
       stubs.insert(stub.object.root);
   for (const Function *callee : getCallees(call))
     if (auto known = code.launches.find(callee); known != code.launches.end())
@@ -88,7 +89,8 @@ void Tracer::addSourcesOf(const HostAddress &address) {
       values.insert(write.value);
       // As in `if (residual < tolerance) isDone = true`.
       if (isa<ConstantInt>(write.value))
-        values.insert_range(getConditionsBefore(write.instruction->getParent()));
+        values.insert_range(
+            getConditionsBefore(write.instruction->getParent()));
     } else if (write.source &&
                (write.target.mayMeet(address) ||
                 (distance > 0 &&
@@ -116,7 +118,8 @@ void Tracer::trace(const Value *start) {
     const Value *value = values[next++];
     auto *call = dyn_cast<CallBase>(value);
     auto *compare = dyn_cast<FCmpInst>(value);
-    if (value->getType()->isPointerTy() || (compare && !mayNeedDigits(*compare, loop, code.memory)))
+    if (value->getType()->isPointerTy() ||
+        (compare && !mayNeedDigits(*compare, loop, code.memory)))
       continue;
     comparesReals |= compare != nullptr;
     if (auto *load = dyn_cast<LoadInst>(value)) {
@@ -131,8 +134,8 @@ void Tracer::trace(const Value *start) {
       values.insert_range(cast<User>(value)->operand_values());
     }
     values.insert_range(getAlternatives(value));
- }
- test.readsDevice &= comparesReals;
+  }
+  test.readsDevice &= comparesReals;
 }
 
 static void survey(const Module &host, HostCode &code) {
@@ -163,7 +166,8 @@ static void survey(const Module &host, HostCode &code) {
   }
 }
 
-static std::set<const Value *> findLaunched(const Loop &loop, const HostCode &code) {
+static std::set<const Value *> findLaunched(const Loop &loop,
+                                            const HostCode &code) {
   std::set<const Value *> stubs;
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block)
@@ -198,11 +202,11 @@ std::vector<LoopTest> findLoopTests(Module &host, HostMemory &memory,
       if (launched.empty())
         continue;
       for (const Instruction *exit : findExitTests(*loop)) {
-        
+
         LoopTest test{locate(*exit, *loop, source), {}, false, launched};
         if (test.position.line == 0)
- continue;
- Tracer(code, *loop, test).trace(exit);
+          continue;
+        Tracer(code, *loop, test).trace(exit);
         tests.push_back(std::move(test));
       }
     }

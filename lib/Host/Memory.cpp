@@ -22,7 +22,8 @@ SmallVector<const Function *, 1> getCallees(const CallBase &call) {
     return {callee};
   SmallVector<const Function *, 1> all;
   for (const Function &function : *call.getModule())
-    if (function.getFunctionType() == call.getFunctionType() && !function.isDeclaration() && function.hasAddressTaken())
+    if (function.getFunctionType() == call.getFunctionType() &&
+        !function.isDeclaration() && function.hasAddressTaken())
       all.push_back(&function);
   return all;
 }
@@ -39,11 +40,13 @@ SmallVector<const Value *> getAlternatives(const Value *value) {
           call && call->isCallee(&use) &&
           parameter->getArgNo() < call->arg_size())
         all.push_back(call->getArgOperand(parameter->getArgNo()));
-  } else if (auto *call = dyn_cast<CallBase>(value); call && !value->getType()->isPointerTy()) {
+  } else if (auto *call = dyn_cast<CallBase>(value);
+             call && !value->getType()->isPointerTy()) {
     // Each call of an allocating helper is a buffer of its own.
     for (const Function *callee : getCallees(*call))
       for (const BasicBlock &block : *callee)
-        if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator()); exit && exit->getReturnValue())
+        if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator());
+            exit && exit->getReturnValue())
           all.push_back(exit->getReturnValue());
   }
   return all;
@@ -70,9 +73,9 @@ void HostMemory::addWrites(const Instruction &instruction,
     return;
   StringRef name = call->getCalledOperand()->getName();
   if (name == "cudaHostGetDevicePointer")
- for (const HostAddress &target : resolve(call->getArgOperand(0)))
- found.push_back({target, call, call->getArgOperand(1)});
-if (!isa<MemTransferInst>(call) && !name.starts_with("cudaMemcpy"))
+    for (const HostAddress &target : resolve(call->getArgOperand(0)))
+      found.push_back({target, call, call->getArgOperand(1)});
+  if (!isa<MemTransferInst>(call) && !name.starts_with("cudaMemcpy"))
     return;
   // The copies of rectangles have a pitch between their pointers.
   const Value *source = call->getArgOperand(name.contains("2D") ? 2 : 1);
@@ -214,11 +217,12 @@ std::vector<double> HostMemory::getConstants(const Value *value,
   if (auto *load = dyn_cast<LoadInst>(value)) {
     for (const HostAddress &slot : resolve(load->getPointerOperand()))
       addConstants(all, readConstants(slot, load->getType(), depth + 1));
-  } else if (isa<FPExtInst, FPTruncInst, SIToFPInst, UIToFPInst, SExtInst, ZExtInst>(value)) {
- all = in(0);
- } else if (isa<UnaryOperator>(value)) {
- for (double negated : in(0))
- all.push_back(-negated);
+  } else if (isa<FPExtInst, FPTruncInst, SIToFPInst, UIToFPInst, SExtInst,
+                 ZExtInst>(value)) {
+    all = in(0);
+  } else if (isa<UnaryOperator>(value)) {
+    for (double negated : in(0))
+      all.push_back(-negated);
   } else if (auto *operation = dyn_cast<BinaryOperator>(value)) {
     for (double a : in(0))
       for (double b : in(1))

@@ -76,8 +76,10 @@ private:
   llvm::DenseMap<const llvm::Value *, std::vector<double>> constants;
 };
 
-/// For a call through a pointer, each function of its type whose address is taken.
-llvm::SmallVector<const llvm::Function *, 1> getCallees(const llvm::CallBase &call);
+/// For a call through a pointer, each function of its type whose address is
+/// taken.
+llvm::SmallVector<const llvm::Function *, 1>
+getCallees(const llvm::CallBase &call);
 
 /// What `value` is one of: the operands of a phi or a select, what calls pass
 /// to a parameter, or what a called function returns.

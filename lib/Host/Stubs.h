@@ -16,7 +16,7 @@ enum LaunchOperand : uint8_t {
   BlockSize = GridSize + 2,
   LaunchArguments = BlockSize + 2,
   SharedBytes,
- Stream,
+  Stream,
 };
 
 /// Whether `call` has the operands of `cudaLaunchKernel`, and does what it

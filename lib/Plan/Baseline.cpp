@@ -45,15 +45,15 @@ Expected<Baseline> Baseline::parse(const std::string &path, StringRef text) {
 }
 
 std::string Baseline::getCode(StringRef line) {
- std::string code = line.split("//").first.str();
- erase_if(code, isSpace);
- return toUtf8(code);
+  std::string code = line.split("//").first.str();
+  erase_if(code, isSpace);
+  return toUtf8(code);
 }
 
 Fingerprint Baseline::identify(StringRef baselinePath, StringRef file,
                                StringRef function, StringRef cause,
                                StringRef line) {
-  
+
   return {toUtf8(getPathFrom(sys::path::parent_path(baselinePath), file)),
           toUtf8(function), toUtf8(cause), getCode(line)};
 }

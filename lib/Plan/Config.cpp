@@ -70,7 +70,10 @@ std::string Reader::readText(yaml::Node *node) {
   auto *scalar = dyn_cast_if_present<yaml::ScalarNode>(node);
   std::string text = scalar ? scalar->getValue(storage).str() : "";
   if (text.empty())
-    fail(locate(node), isa_and_present<yaml::AliasNode>(node) ? "aliases are not read; put quotes around a pattern that begins with '*'" : "expected one name or number");
+    fail(locate(node), isa_and_present<yaml::AliasNode>(node)
+                           ? "aliases are not read; put quotes around a "
+                             "pattern that begins with '*'"
+                           : "expected one name or number");
   return text;
 }
 

@@ -14,19 +14,21 @@ namespace gpurw {
 std::vector<const Decision *> listSites(const Plan &plan) {
   // A variable has a decision for each access. The weightiest speaks for all.
   auto getKey = [](const Decision *decision) {
-    return std::tuple_cat(std::tie(decision->position, decision->kernel, decision->callPath, decision->place.site, decision->aspect),
+    return std::tuple_cat(
+        std::tie(decision->position, decision->kernel, decision->callPath,
+                 decision->place.site, decision->aspect),
         std::tuple(decision->isVariable ? Rule::Policy : decision->rule));
   };
   auto getOrder = [&](const Decision *decision) {
-    return std::tuple(getKey(decision), decision->isNarrowed(), decision->rule, decision);
+    return std::tuple(getKey(decision), decision->isNarrowed(), decision->rule,
+                      decision);
   };
   std::vector<const Decision *> sites;
   for (const Decision &decision : plan.getDecisions())
     if ((decision.isOperation || decision.isVariable) && isNews(decision))
       sites.push_back(&decision);
-  llvm::sort(sites, [&](auto *a, auto *b) {
-    return getOrder(a) < getOrder(b);
-  });
+  llvm::sort(sites,
+             [&](auto *a, auto *b) { return getOrder(a) < getOrder(b); });
   sites.erase(
       unique(sites, [&](auto *a, auto *b) { return getKey(a) == getKey(b); }),
       sites.end());

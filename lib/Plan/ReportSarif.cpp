@@ -35,10 +35,12 @@ static size_t getColumn(const SourcePosition &position, const Report &report) {
   StringRef text = source->second;
   for (unsigned line = 1; line < position.line; ++line)
     text = text.split('\n').second;
-  return position.column - count_if(text.take_front(position.column - 1), [](char c) { return (c & 0xC0) == 0x80; });
+  return position.column - count_if(text.take_front(position.column - 1),
+                                    [](char c) { return (c & 0xC0) == 0x80; });
 }
 
-static json::Object locate(const SourcePosition &position, const Report &report) {
+static json::Object locate(const SourcePosition &position,
+                           const Report &report) {
   json::Object place{
       {"artifactLocation", json::Object{{"uri", getUri(position.file)}}}};
   if (position.line != 0)
@@ -48,7 +50,9 @@ static json::Object locate(const SourcePosition &position, const Report &report)
   return json::Object{{"physicalLocation", std::move(place)}};
 }
 
-static json::Object startResult(Rule rule, StringRef text, const SourcePosition &position, const Report &report) {
+static json::Object startResult(Rule rule, StringRef text,
+                                const SourcePosition &position,
+                                const Report &report) {
   return json::Object{{"ruleId", getRuleName(rule)},
                       {"ruleIndex", static_cast<int>(rule)},
                       {"level", rule == Rule::Promotion ? "warning" : "note"},
@@ -56,7 +60,8 @@ static json::Object startResult(Rule rule, StringRef text, const SourcePosition 
                       {"locations", json::Array{locate(position, report)}}};
 }
 
-static json::Object formatDecision(const Decision &decision, const Report &report) {
+static json::Object formatDecision(const Decision &decision,
+                                   const Report &report) {
   json::Object result =
       startResult(decision.rule, describe(decision), decision.position, report);
   if (decision.isNarrowed()) {
@@ -92,7 +97,8 @@ std::string formatSarif(const Report &report) {
     for (const Decision *decision : listSites(part.plan))
       results.push_back(formatDecision(*decision, report));
     for (const Advice &advice : part.plan.advice)
-      results.push_back(startResult(advice.rule, advice.text, advice.position, report));
+      results.push_back(
+          startResult(advice.rule, advice.text, advice.position, report));
   }
   json::Object driver{{"name", "gpu-rewrite"},
                       {"version", report.toolVersion},
@@ -102,7 +108,8 @@ std::string formatSarif(const Report &report) {
       {"version", "2.1.0"},
       {"runs", json::Array{json::Object{
                    {"tool", json::Object{{"driver", std::move(driver)}}},
-                   {"columnKind", "unicodeCodePoints"}, {"results", std::move(results)}}}}});
+                   {"columnKind", "unicodeCodePoints"},
+                   {"results", std::move(results)}}}}});
 }
 
 } // namespace gpurw

@@ -34,8 +34,7 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
                                 SourceRange comment) {
   const SourceManager &sources = preprocessor.getSourceManager();
   StringRef text = Lexer::getSourceText(CharSourceRange::getCharRange(comment),
-                                        sources, preprocessor.getLangOpts())
-                       ;
+                                        sources, preprocessor.getLangOpts());
   llvm::Expected<std::vector<SteeringComment>> parsed = parseSteering(text);
   if (!parsed) {
     DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
@@ -46,8 +45,8 @@ bool DroppedText::HandleComment(Preprocessor &preprocessor,
   }
 
   if (parsed->empty())
- return false;
-auto [file, offset] = sources.getDecomposedLoc(comment.getBegin());
+    return false;
+  auto [file, offset] = sources.getDecomposedLoc(comment.getBegin());
   StringRef before =
       sources.getBufferData(file).take_front(offset).rtrim(" \t");
   SourceLocation target = comment.getBegin();

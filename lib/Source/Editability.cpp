@@ -40,14 +40,13 @@ Editability::Editability(const SourceUnit &unit)
   }
 }
 
-
 bool Editability::canRetype(const VarDecl *variable,
                             const FunctionDecl *function) const {
   QualType type = variable->getType();
   if (inventory.pinned.contains(variable) || type.isVolatileQualified() ||
       !file.isWritten(variable->getLocation()) ||
       file.isInSkippedText(variable->getName(), unit.skippedRanges,
-                      file.getExpandedSpan(function->getSourceRange())))
+                           file.getExpandedSpan(function->getSourceRange())))
     return false;
   if (auto *parameter = dyn_cast<ParmVarDecl>(variable)) {
     unsigned index = parameter->getFunctionScopeIndex();

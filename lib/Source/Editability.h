@@ -48,7 +48,6 @@ private:
                              llvm::StringRef obstacle);
   void addExpression(const clang::Expr *expression);
   llvm::StringRef findObstacle(const clang::Expr *expression) const;
-  
 
   const SourceUnit &unit;
   MainFile file;

@@ -33,7 +33,8 @@ static const DeclaratorDecl *getDeclaration(const Expr *value) {
     return getDeclaration(op->getSubExpr());
   if (auto *call = dyn_cast<CallExpr>(value))
     return call->getDirectCallee();
-  return dyn_cast_if_present<DeclaratorDecl>(value->getReferencedDeclOfCallee());
+  return dyn_cast_if_present<DeclaratorDecl>(
+      value->getReferencedDeclOfCallee());
 }
 
 static bool isHidden(StringRef name, const FunctionDecl *function) {
@@ -62,15 +63,18 @@ static FloatName getWrittenName(const Expr *value, const FunctionDecl *function,
   if (auto *alias = type->getAs<TypedefType>();
       alias && !sources.isInSystemHeader(alias->getDecl()->getLocation())) {
     const TypedefNameDecl *declaration = alias->getDecl();
-    const DeclContext *scope = declaration->getDeclContext()->getRedeclContext();
+    const DeclContext *scope =
+        declaration->getDeclContext()->getRedeclContext();
     hasName = true;
-    if (scope->Encloses(function) && !isHidden(declaration->getName(), function))
+    if (scope->Encloses(function) &&
+        !isHidden(declaration->getName(), function))
       return {declaration->getNameAsString()};
     if (scope->isNamespace() && !declaration->isInAnonymousNamespace())
       return {declaration->getQualifiedNameAsString()};
   }
   const DeclaratorDecl *source = getDeclaration(value);
-  SourceLocation written = source ? source->getTypeSpecStartLoc() : SourceLocation();
+  SourceLocation written =
+      source ? source->getTypeSpecStartLoc() : SourceLocation();
   const LangOptions &language = context.getLangOpts();
   if (written.isMacroID() && !sources.isMacroArgExpansion(written) &&
       !sources.isInSystemMacro(written) &&
@@ -80,8 +84,8 @@ static FloatName getWrittenName(const Expr *value, const FunctionDecl *function,
   return {};
 }
 
-static void findName(const Stmt *node, const FunctionDecl *function, FloatName &found,
-                     bool &hasName) {
+static void findName(const Stmt *node, const FunctionDecl *function,
+                     FloatName &found, bool &hasName) {
   auto *value = dyn_cast_if_present<Expr>(node);
   if (!value || found.isTemplateParameter)
     return;
@@ -102,16 +106,21 @@ FloatName findFloatName(const DoubleExpression &accident) {
   if (!found.name.empty() || !context.getLangOpts().CPlusPlus)
     return found;
 
-  // The type has no name that can be used here, so the compiler is asked for it.
-  const FunctionDecl *pattern = accident.function->getTemplateInstantiationPattern();
+  // The type has no name that can be used here, so the compiler is asked for
+  // it.
+  const FunctionDecl *pattern =
+      accident.function->getTemplateInstantiationPattern();
   for (const Expr *value : accident.floats) {
-    const Expr *generic = pattern ? findCounterpart(pattern->getBody(), value) : nullptr;
-    StringRef text = Lexer::getSourceText(CharSourceRange::getTokenRange(value->getSourceRange()),
-                                          context.getSourceManager(), context.getLangOpts());
+    const Expr *generic =
+        pattern ? findCounterpart(pattern->getBody(), value) : nullptr;
+    StringRef text = Lexer::getSourceText(
+        CharSourceRange::getTokenRange(value->getSourceRange()),
+        context.getSourceManager(), context.getLangOpts());
     if ((hasName || (generic && generic->isTypeDependent())) &&
         !isa<ImplicitCastExpr>(value) && !text.empty())
-      return {isa<BinaryOperator, ConditionalOperator>(value) ? "decltype(+(" + text.str() + "))"
-                                                              : "decltype(+" + text.str() + ")"};
+      return {isa<BinaryOperator, ConditionalOperator>(value)
+                  ? "decltype(+(" + text.str() + "))"
+                  : "decltype(+" + text.str() + ")"};
   }
   return found;
 }

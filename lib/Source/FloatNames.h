@@ -13,12 +13,13 @@ struct FloatName {
   bool isTemplateParameter = false;
 };
 
-/// A name for the floats of `accident` that follows them if a template argument,
-/// a typedef or a macro makes them doubles.
+/// A name for the floats of `accident` that follows them if a template
+/// argument, a typedef or a macro makes them doubles.
 FloatName findFloatName(const DoubleExpression &accident);
 
 /// The expression of `body` that has the text and the kind of `value`, or null.
-const clang::Expr *findCounterpart(const clang::Stmt *body, const clang::Expr *value);
+const clang::Expr *findCounterpart(const clang::Stmt *body,
+                                   const clang::Expr *value);
 
 } // namespace gpurw
 

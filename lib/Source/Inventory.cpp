@@ -155,12 +155,16 @@ public:
 private:
   Contents &getContents() { return inventory.functions[owner]; }
 
-  /// Looks through what passes an lvalue on: `a > b ? a : b` and `std::max`.
+  /// Looks through what passes an lvalue on: `a > b ? a : b`, a comma and
+  /// `std::max`.
   void noteRead(const Expr *read) {
     read = getWritten(read->IgnoreParens());
     if (auto *choice = dyn_cast<ConditionalOperator>(read)) {
       noteRead(choice->getTrueExpr());
       noteRead(choice->getFalseExpr());
+    } else if (auto *op = dyn_cast<BinaryOperator>(read);
+               op && op->isCommaOp()) {
+      noteRead(op->getRHS());
     } else if (auto *call = dyn_cast<CallExpr>(read);
                call && unit.sites.get(call)) {
       readOrAssigned.insert(call);

@@ -66,7 +66,8 @@ MainFile::findReturnTypeSpan(const FunctionDecl *function) const {
   return findTypeSpan(type.getReturnLoc());
 }
 
-bool MainFile::isInSkippedText(StringRef name, ArrayRef<SourceRange> skipped, Span within) const {
+bool MainFile::isInSkippedText(StringRef name, ArrayRef<SourceRange> skipped,
+                               Span within) const {
   for (SourceRange range : skipped) {
     Span span = getExpandedSpan(range);
     StringRef rest = getText(
@@ -129,12 +130,21 @@ SourceLocation getNameLocation(const Expr *reference) {
 }
 
 bool hasFloatOverload(const FunctionDecl *function) {
-  return function->getPrimaryTemplate() || llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(function->getDeclName()), [](const NamedDecl *other) {
-    auto *overload = dyn_cast<FunctionDecl>(other->getUnderlyingDecl());
-    return overload && llvm::any_of(overload->parameters(), [](const ParmVarDecl *parameter) {
-      return parameter->getType()->isSpecificBuiltinType(BuiltinType::Float);
-    });
-  });
+  return function->getPrimaryTemplate() ||
+         llvm::any_of(
+             function->getDeclContext()->getRedeclContext()->lookup(
+                 function->getDeclName()),
+             [](const NamedDecl *other) {
+               auto *overload =
+                   dyn_cast<FunctionDecl>(other->getUnderlyingDecl());
+               return overload &&
+                      llvm::any_of(
+                          overload->parameters(),
+                          [](const ParmVarDecl *parameter) {
+                            return parameter->getType()->isSpecificBuiltinType(
+                                BuiltinType::Float);
+                          });
+             });
 }
 
 bool isOverloaded(const FunctionDecl *function) {

@@ -34,10 +34,13 @@ public:
   /// The bytes of `range` with the whole of each macro that it touches.
   Span getExpandedSpan(clang::SourceRange range) const;
 
-  /// Whether `name` is a word of one of the `skipped` ranges, and lies `within`.
- bool isInSkippedText(llvm::StringRef name, llvm::ArrayRef<clang::SourceRange> skipped, Span within = {0, UINT_MAX}) const;
+  /// Whether `name` is a word of one of the `skipped` ranges, and lies
+  /// `within`.
+  bool isInSkippedText(llvm::StringRef name,
+                       llvm::ArrayRef<clang::SourceRange> skipped,
+                       Span within = {0, UINT_MAX}) const;
 
- /// The bytes that name the type, or the element type, without qualifiers.
+  /// The bytes that name the type, or the element type, without qualifiers.
   std::optional<Span> findTypeSpan(clang::TypeLoc type) const;
   std::optional<Span> findTypeSpan(const clang::VarDecl *variable) const;
   std::optional<Span>
@@ -63,7 +66,8 @@ const clang::CallExpr *getRootDivisor(const clang::BinaryOperator *op);
 /// Where the name stands in `ns::name`, `object.name` or `name`.
 clang::SourceLocation getNameLocation(const clang::Expr *reference);
 
-/// Whether a call of the name of `function` with floats would find a float form.
+/// Whether a call of the name of `function` with floats would find a float
+/// form.
 bool hasFloatOverload(const clang::FunctionDecl *function);
 
 /// Whether other functions that a call could choose share the name of this one.

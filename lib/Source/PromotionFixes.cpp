@@ -1,7 +1,7 @@
 //===- PromotionFixes.cpp - Edits that keep float code in float -----------===//
 
-#include "MainFile.h"
 #include "FloatNames.h"
+#include "MainFile.h"
 #include "TextUses.h"
 #include "gpu-rewrite/Source/Promotions.h"
 
@@ -14,15 +14,12 @@ using namespace clang;
 namespace gpurw {
 namespace {
 
-
-
 class Fixer {
 public:
   Fixer(const SourceUnit &unit, ArrayRef<const DoubleExpression *> accidents);
   Fix fix(const DoubleExpression &expression);
 
 private:
-  
   std::optional<Patch> findText(SourceRange range) const;
   void fixConstant(const Expr *constant);
   void fixInMacro(const Expr *constant, Patch patch, bool isLiteral);
@@ -31,12 +28,14 @@ private:
   void fixCall(const CallExpr *call);
   void addCast(Patch patch, const Expr *expression);
   bool othersStayDouble() const;
- bool isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const;
- bool isNamedInSkippedText(StringRef name) const { return MainFile(context).isInSkippedText(name, skipped); }
+  bool isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const;
+  bool isNamedInSkippedText(StringRef name) const {
+    return MainFile(context).isInSkippedText(name, skipped);
+  }
 
   ASTContext &context;
   const SourceManager &sources;
- ArrayRef<SourceRange> skipped;
+  ArrayRef<SourceRange> skipped;
   TextUses uses;
   /// The literals, and the places of the culprits, in all the accidents.
   std::set<std::pair<const Expr *, const FunctionDecl *>> culpritLiterals;
@@ -50,16 +49,20 @@ private:
 } // namespace
 
 /// Visits the literals and the names that are doubles.
-static void forEachLiteral(const Stmt *node, llvm::function_ref<void(const Expr *)> visit) {
-  if (isa<FloatingLiteral, DeclRefExpr>(node) && isDouble(cast<Expr>(node)->getType()))
+static void forEachLiteral(const Stmt *node,
+                           llvm::function_ref<void(const Expr *)> visit) {
+  if (isa<FloatingLiteral, DeclRefExpr>(node) &&
+      isDouble(cast<Expr>(node)->getType()))
     visit(cast<Expr>(node));
   for (const Stmt *child : node->children())
     if (child)
       forEachLiteral(child, visit);
 }
 
-Fixer::Fixer(const SourceUnit &unit, ArrayRef<const DoubleExpression *> accidents)
-    : context(unit.context), sources(context.getSourceManager()), skipped(unit.skippedRanges), uses(context) {
+Fixer::Fixer(const SourceUnit &unit,
+             ArrayRef<const DoubleExpression *> accidents)
+    : context(unit.context), sources(context.getSourceManager()),
+      skipped(unit.skippedRanges), uses(context) {
   for (const DoubleExpression *each : accidents) {
     for (const Expr *culprit : each->culprits) {
       culpritPlaces.emplace(culprit->getExprLoc(), each->function);
@@ -131,8 +134,8 @@ void Fixer::addCast(Patch patch, const Expr *expression) {
 }
 
 static bool isExactInFloat(const Expr *constant) {
- auto *literal = dyn_cast<FloatingLiteral>(constant);
- double value = literal ? literal->getValueAsApproximateDouble() : NAN;
+  auto *literal = dyn_cast<FloatingLiteral>(constant);
+  double value = literal ? literal->getValueAsApproximateDouble() : NAN;
   return static_cast<float>(value) == value;
 }
 
@@ -157,19 +160,22 @@ void Fixer::fixConstant(const Expr *constant) {
   if (patch->isInMacroBody)
     fixInMacro(constant, *patch, isSpelledThere);
   else if (!isUsedOnlyByAccidents(constant, *patch))
- result.obstacle = "the macro also uses this argument where the double counts";
- else if (patch->replacement)
+    result.obstacle =
+        "the macro also uses this argument where the double counts";
+  else if (patch->replacement)
     result.patches.push_back(*patch);
   else
     addCast(*patch, constant);
 }
 
 /// A macro may expand its argument several times.
-bool Fixer::isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const {
+bool Fixer::isUsedOnlyByAccidents(const Expr *constant,
+                                  const Patch &patch) const {
   bool isSo = true;
   forEachLiteral(constant, [&](const Expr *literal) {
     for (const TextUses::LiteralUse &use : uses.getUses(literal))
-      if (use.function == accident->function && isInText(use.literal->getExprLoc(), patch))
+      if (use.function == accident->function &&
+          isInText(use.literal->getExprLoc(), patch))
         isSo &= culpritLiterals.contains({use.literal, use.function});
   });
   return isSo;
@@ -197,12 +203,18 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
           (isAccident ? bound->isRealFloatingType() : isDouble(bound));
     }
   });
-  allAreAccidents &= hasLiteral && !StringRef(type.name).starts_with("decltype");
+  allAreAccidents &=
+      hasLiteral && !StringRef(type.name).starts_with("decltype");
   // The name of the macro is the word after the last `define` before the patch.
-  StringRef macro = getText({patch.file, {0, patch.span.begin}, "", "", {}}).rsplit("define").second.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  StringRef macro =
+      getText({patch.file, {0, patch.span.begin}, "", "", {}})
+          .rsplit("define")
+          .second.ltrim()
+          .take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
   if (isNamedInSkippedText(macro)) {
     result.obstacle = "an inactive #if branch uses the macro too";
-  } else if (suitsSuffix || (allAreAccidents && isLiteral && type.name.empty())) {
+  } else if (suitsSuffix ||
+             (allAreAccidents && isLiteral && type.name.empty())) {
     patch.replacement = spellAsFloat(
         getText(patch), cast<FloatingLiteral>(constant)->getValue());
     result.patches.push_back(std::move(patch));
@@ -236,7 +248,8 @@ void Fixer::fixCall(const CallExpr *call) {
   const MathFunction &function = *getMathFunction(call);
   auto edit = [&](const Expr *part, llvm::function_ref<void(Patch)> change) {
     std::optional<Patch> patch = findText(part->getSourceRange());
-    if (patch && !patch->isInMacroBody && !sources.isMacroBodyExpansion(call->getRParenLoc()))
+    if (patch && !patch->isInMacroBody &&
+        !sources.isMacroBodyExpansion(call->getRParenLoc()))
       change(*patch);
     else
       result.obstacle = "the call is inside a macro";
@@ -249,8 +262,8 @@ void Fixer::fixCall(const CallExpr *call) {
 
   const FunctionDecl *callee = call->getDirectCallee();
   if (hasFloatOverload(callee))
- return;
-  
+    return;
+
   if (isInstantiated(accident->function) && context.getLangOpts().CUDA)
     result.obstacle = "the function has no overload for float";
   edit(call->getCallee()->IgnoreImpCasts(), [&](Patch patch) {
@@ -261,36 +274,38 @@ void Fixer::fixCall(const CallExpr *call) {
   });
 }
 
-
-
 /// Whether the edit means nothing to the instantiations without the accident.
 bool Fixer::othersStayDouble() const {
   // This parse cannot see what an inactive branch, such as the host's, would
   // instantiate. Only a template parameter is likely to suit that.
   auto *method = dyn_cast<CXXMethodDecl>(accident->function);
-  if (accident->isInTemplate && !type.isTemplateParameter && (isNamedInSkippedText(accident->functionName) || (method && isNamedInSkippedText(method->getParent()->getName()))))
+  if (accident->isInTemplate && !type.isTemplateParameter &&
+      (isNamedInSkippedText(accident->functionName) ||
+       (method && isNamedInSkippedText(method->getParent()->getName()))))
     return false;
   SourceLocation place = accident->culprits.front()->getExprLoc();
-  return llvm::all_of(
-      uses.getInstantiations(accident->function),
-      [&](const FunctionDecl *other) {
-        if (culpritPlaces.contains({place, other}))
-          return true;
-        if (type.isTemplateParameter) {
-          QualType bound = findTemplateArgument(other, type.name);
-          return !bound.isNull() && isDouble(bound);
-        }
-        // Another name has to be a double there, as it is where the same
-        // variable is.
-        const Expr *counterpart = findCounterpart(other->getBody(), accident->floats.front());
- return !type.name.empty() && counterpart && isDouble(counterpart->getType());
-      });
+  return llvm::all_of(uses.getInstantiations(accident->function),
+                      [&](const FunctionDecl *other) {
+                        if (culpritPlaces.contains({place, other}))
+                          return true;
+                        if (type.isTemplateParameter) {
+                          QualType bound =
+                              findTemplateArgument(other, type.name);
+                          return !bound.isNull() && isDouble(bound);
+                        }
+                        // Another name has to be a double there, as it is where
+                        // the same variable is.
+                        const Expr *counterpart = findCounterpart(
+                            other->getBody(), accident->floats.front());
+                        return !type.name.empty() && counterpart &&
+                               isDouble(counterpart->getType());
+                      });
 }
 
 Fix Fixer::fix(const DoubleExpression &expression) {
   accident = &expression;
   type = findFloatName(expression);
- result = {{}, "", type.isTemplateParameter ? type.name : ""};
+  result = {{}, "", type.isTemplateParameter ? type.name : ""};
   for (const Expr *culprit : expression.culprits) {
     if (llvm::is_contained(expression.promotingCalls, culprit))
       fixCall(cast<CallExpr>(culprit));

@@ -98,9 +98,15 @@ static bool isPlainConstant(const Expr *expression, const ASTContext &context) {
     });
   auto *use = dyn_cast<DeclRefExpr>(expression);
   auto *variable = use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
-  if (variable && variable->isLocalVarDecl() && variable->getType()->getContainedAutoType() && variable->getInit() && isDouble(variable->getType()))
+  if (variable && variable->isLocalVarDecl() &&
+      variable->getType()->getContainedAutoType() && variable->getInit() &&
+      isDouble(variable->getType()))
     return isPlainConstant(variable->getInit(), context) &&
-           !ExprMutationAnalyzer(*Decl::castFromDeclContext(variable->getDeclContext())->getBody(), variable->getASTContext()).isMutated(variable);
+           !ExprMutationAnalyzer(
+                *Decl::castFromDeclContext(variable->getDeclContext())
+                     ->getBody(),
+                variable->getASTContext())
+                .isMutated(variable);
   if (isDouble(expression->getType()) &&
       (isa<ExplicitCastExpr, ConditionalOperator>(expression) ||
        (variable && variable->isLocalVarDeclOrParm())))

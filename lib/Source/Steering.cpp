@@ -28,8 +28,8 @@ public:
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody())
       functions.push_back(function);
- else if (function->getDefinition())
- prototypes.push_back(function);
+    else if (function->getDefinition())
+      prototypes.push_back(function);
     note(function->getSourceRange());
     note({function->getLocation(), function->getEndLoc()});
     return true;
@@ -84,8 +84,8 @@ public:
 
   std::vector<const FunctionDecl *> functions;
   std::vector<const FunctionDecl *> prototypes;
- std::vector<const Expr *> operations;
- std::vector<Variable> variables;
+  std::vector<const Expr *> operations;
+  std::vector<Variable> variables;
   std::vector<LineRange> blocks;
 
 private:
@@ -108,7 +108,7 @@ public:
 
 private:
   void addAction(Action action, const LineRange &lines);
- bool addRange(const Outline::Variable &variable, const RangePromise &range,
+  bool addRange(const Outline::Variable &variable, const RangePromise &range,
                 LineRange lines);
   LineRange findReach(const Outline::Variable &variable, LineRange lines) const;
   bool addToVariable(const Outline::Variable &variable,
@@ -170,7 +170,11 @@ void Resolver::addAction(Action action, const LineRange &lines) {
   facts.directives.push_back({action, lines, noSite, {}});
   for (const FunctionDecl *prototype : outline.prototypes)
     if (encloses(lines, outline.getLines(prototype->getLocation())))
-      facts.directives.push_back({action, outline.getLines(prototype->getDefinition()->getSourceRange()), noSite, {}});
+      facts.directives.push_back(
+          {action,
+           outline.getLines(prototype->getDefinition()->getSourceRange()),
+           noSite,
+           {}});
 
   auto isDefinedThere = [&](const Stmt *node) {
     const Expr *part = getWritten(cast<Expr>(node)->IgnoreParenImpCasts());
@@ -181,10 +185,14 @@ void Resolver::addAction(Action action, const LineRange &lines) {
       location = global->getLocation();
     else if (!context.getSourceManager().isMacroBodyExpansion(location))
       return false;
-    return encloses(lines, outline.getLines(context.getSourceManager().getSpellingLoc(location)));
+    return encloses(
+        lines,
+        outline.getLines(context.getSourceManager().getSpellingLoc(location)));
   };
   for (const Expr *operation : outline.operations)
-    if (SiteId site = sites.get(operation); site && (isDefinedThere(operation) || llvm::any_of(operation->children(), isDefinedThere)))
+    if (SiteId site = sites.get(operation);
+        site && (isDefinedThere(operation) ||
+                 llvm::any_of(operation->children(), isDefinedThere)))
       facts.directives.push_back({action, {}, site, {}});
 }
 
@@ -222,7 +230,7 @@ void Resolver::addComment(const SteeringComment &comment) {
 static bool hasName(const FunctionDecl *function, StringRef name) {
   name = name.starts_with("operator") ? name : name.split('<').first;
   name.consume_front("::");
-std::string qualified = function->getQualifiedNameAsString();
+  std::string qualified = function->getQualifiedNameAsString();
   auto *method = dyn_cast<CXXMethodDecl>(function);
   return name == qualified ||
          StringRef(qualified).ends_with(("::" + name).str()) ||

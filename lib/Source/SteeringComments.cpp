@@ -7,11 +7,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
-
 using namespace llvm;
 
 namespace gpurw {
-
 
 static Expected<SteeringComment> parseRange(StringRef &text) {
   SteeringComment comment;
@@ -37,7 +35,9 @@ Expected<std::vector<SteeringComment>> parseSteering(StringRef text) {
   std::vector<SteeringComment> comments;
   // It begins the comment, one of its lines, or a second remark. Without its
   // colon, it counts only before a word that it takes.
-  static const Regex opening("(^|[;\n]| //)[/*!< \t]*gpu-rewrite( *:| +(keep|narrow|range)([ (*\r\n]|$))", Regex::IgnoreCase);
+  static const Regex opening("(^|[;\n]| //)[/*!< \t]*gpu-rewrite( *:| "
+                             "+(keep|narrow|range)([ (*\r\n]|$))",
+                             Regex::IgnoreCase);
   constexpr StringLiteral name = "gpu-rewrite";
   SmallVector<StringRef> match;
   if (!text.contains_insensitive(name) || !opening.match(text, &match))

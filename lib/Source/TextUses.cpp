@@ -1,10 +1,10 @@
 //===- TextUses.cpp - All that one piece of text stands for ---------------===//
 
 #include "TextUses.h"
-#include "gpu-rewrite/Plan/Paths.h"
-#include "gpu-rewrite/Source/Promotions.h"
 #include "MainFile.h"
 #include "UserCodeVisitor.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/Promotions.h"
 #include "gpu-rewrite/Source/Sites.h"
 
 #include "clang/AST/DeclTemplate.h"
@@ -39,10 +39,11 @@ public:
   }
 
   bool VisitExpr(Expr *literal) override {
- if (isa<FloatingLiteral, DeclRefExpr>(literal) && isDouble(literal->getType()))
- uses.literals[uses.sources.getSpellingLoc(literal->getExprLoc())]
-        .push_back(
-            {literal, function, nextToDouble.contains({literal, function})});
+    if (isa<FloatingLiteral, DeclRefExpr>(literal) &&
+        isDouble(literal->getType()))
+      uses.literals[uses.sources.getSpellingLoc(literal->getExprLoc())]
+          .push_back(
+              {literal, function, nextToDouble.contains({literal, function})});
     return true;
   }
 
@@ -65,9 +66,8 @@ TextUses::getInstantiations(const FunctionDecl *function) const {
                                : ArrayRef(found->second);
 }
 
-std::vector<TextUses::LiteralUse>
-TextUses::getUses(const Expr *literal) const {
- auto found = literals.find(sources.getSpellingLoc(literal->getExprLoc()));
+std::vector<TextUses::LiteralUse> TextUses::getUses(const Expr *literal) const {
+  auto found = literals.find(sources.getSpellingLoc(literal->getExprLoc()));
   std::vector<LiteralUse> uses;
   if (found != literals.end())
     for (const LiteralUse &use : found->second)
@@ -84,7 +84,8 @@ std::vector<const FunctionDecl *> TextUses::getFunctions() const {
   return all;
 }
 
-std::vector<std::pair<StringRef, QualType>> getTemplateArguments(const FunctionDecl *function) {
+std::vector<std::pair<StringRef, QualType>>
+getTemplateArguments(const FunctionDecl *function) {
   std::vector<std::pair<StringRef, QualType>> all;
   for (const DeclContext *scope = function; scope; scope = scope->getParent()) {
     const TemplateParameterList *parameters = nullptr;
@@ -129,7 +130,9 @@ bool isInstantiated(const FunctionDecl *function) {
   return false;
 }
 
-std::vector<Instantiation> findInstantiations(ASTContext &context, ArrayRef<DoubleExpression> expressions) {
+std::vector<Instantiation>
+findInstantiations(ASTContext &context,
+                   ArrayRef<DoubleExpression> expressions) {
   const SourceManager &sources = context.getSourceManager();
   std::vector<Instantiation> all;
   llvm::DenseMap<const FunctionDecl *, std::set<SourcePosition>> accidents;
@@ -139,9 +142,13 @@ std::vector<Instantiation> findInstantiations(ASTContext &context, ArrayRef<Doub
   for (const FunctionDecl *function : TextUses(context).getFunctions()) {
     if (!isInstantiated(function))
       continue;
-    CharSourceRange body = sources.getExpansionRange(function->getBody()->getSourceRange());
+    CharSourceRange body =
+        sources.getExpansionRange(function->getBody()->getSourceRange());
     all.push_back({getAbsolutePath(sources.getFilename(body.getBegin())),
-                   {sources.getFileOffset(body.getBegin()), sources.getFileOffset(body.getEnd())}, {}, accidents.lookup(function)});
+                   {sources.getFileOffset(body.getBegin()),
+                    sources.getFileOffset(body.getEnd())},
+                   {},
+                   accidents.lookup(function)});
     for (auto [name, type] : getTemplateArguments(function))
       if (isDouble(type))
         all.back().doubles.insert(name.str());
@@ -149,10 +156,13 @@ std::vector<Instantiation> findInstantiations(ASTContext &context, ArrayRef<Doub
   return all;
 }
 
-bool Instantiation::objectsTo(const Fix &fix, const SourcePosition &position) const {
-  return !doubles.contains(fix.parameter) && !accidents.contains({"", position.line, position.column}) &&
+bool Instantiation::objectsTo(const Fix &fix,
+                              const SourcePosition &position) const {
+  return !doubles.contains(fix.parameter) &&
+         !accidents.contains({"", position.line, position.column}) &&
          llvm::any_of(fix.patches, [&](const Patch &patch) {
-           return patch.span.begin > body.begin && patch.span.end <= body.end && getAbsolutePath(patch.file) == file;
+           return patch.span.begin > body.begin && patch.span.end <= body.end &&
+                  getAbsolutePath(patch.file) == file;
          });
 }
 

@@ -19,7 +19,7 @@ class TextUses {
 public:
   struct LiteralUse {
     /// A literal, or the name of a double.
- const clang::Expr *literal;
+    const clang::Expr *literal;
     /// Null outside functions.
     const clang::FunctionDecl *function;
     /// Whether it is an operand next to a double, so that a float of the same
@@ -36,7 +36,7 @@ public:
   /// that has instantiations.
   std::vector<LiteralUse> getUses(const clang::Expr *literal) const;
 
-std::vector<const clang::FunctionDecl *> getFunctions() const;
+  std::vector<const clang::FunctionDecl *> getFunctions() const;
 
 private:
   friend class UseFinder;
@@ -47,8 +47,10 @@ private:
   std::map<clang::SourceLocation, std::vector<LiteralUse>> literals;
 };
 
-/// The type parameters around `function`, with what they stand for, innermost first.
-std::vector<std::pair<llvm::StringRef, clang::QualType>> getTemplateArguments(const clang::FunctionDecl *function);
+/// The type parameters around `function`, with what they stand for, innermost
+/// first.
+std::vector<std::pair<llvm::StringRef, clang::QualType>>
+getTemplateArguments(const clang::FunctionDecl *function);
 
 /// The type that the template parameter `name` stands for in `function`, or
 /// null.

@@ -9,8 +9,8 @@ gpurw_add_library(gpurwTarget
     Images.cpp
     NVPTX/CudaEntries.cpp
     NVPTX/Lines.cpp
+    NVPTX/MathCalls.cpp
     NVPTX/Ptx.cpp
-    NVPTX/Sincos.cpp
     Optimizer.cpp
     WideWork.cpp
   HEADERS IR

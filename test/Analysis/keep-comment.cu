@@ -7,6 +7,23 @@ __device__ double exact(double x) {
   return exp(x) * 0.1;
 }
 
+// A prototype, a macro, a constant and a class are kept where they take effect.
+__device__ double later(double x); /// Checked; gpu-rewrite: keep
+#define SCALED(x) exp((x) * 0.6) // gpu-rewrite keep
+constexpr double rate = 0.7; /* gpu-rewrite: keep */
+// gpu-rewrite: keep
+struct Exact {
+  // CHECK: return exp(x * 0.8);
+  __device__ float at(float x) const { return exp(x * 0.8); }
+};
+// CHECK: double later(double x) { return exp(x); }
+__device__ double later(double x) { return exp(x); }
+__global__ void declared(float *v) {
+  // CHECK: v[0] = v[0] * rate;
+  v[0] = v[0] * rate;
+  v[1] = later(v[1]) + SCALED(v[2]) + Exact().at(v[3]);
+}
+
 __global__ void kernel(float *v) {
   // CHECK: v[0] = exp(v[0] * 0.1); //
   v[0] = exp(v[0] * 0.1); // gpu-rewrite: keep

@@ -4,7 +4,7 @@
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate %t.cu --no-rewrite -- -I%inputs
 // Each form does go wrong without the rules.
-// RUN: %exits 3 %emulate %s --force -- -I%inputs
+// RUN: %exits 4 %emulate %s --force -- -I%inputs
 #include "managed.h"
 using Bits = unsigned long long;
 
@@ -27,6 +27,9 @@ __global__ void argument(Bits seed, double scale, float *out) {
   *out = 1 / sqrt(1 - u);
 }
 
+// The function that takes the number must not round it either.
+__global__ void consumer(const Bits *state, float *out) { *out = normcdfinv((unsigned(state[0] >> 32) + 0.5) * 0x1p-32); }
+
 __global__ void nearMiss(const Bits *state, float *out) {
   const double u = (state[0] >> 48) * 0x1p-16;
   *out = exp(-3 * u); // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
@@ -41,11 +44,13 @@ int main() {
   member<<<1, 1>>>(state, digit);
   argument<<<1, 1>>>(seed, 0x1p-53, out + 1);
   nearMiss<<<1, 1>>>(state, out + 2);
+  consumer<<<1, 1>>>(state, out + 3);
   cudaDeviceSynchronize();
   expectNear("helper", out[0], 40 * logl(2), 1e-5L);
   expectNear("member", *digit, 9, 0);
   expectNear("argument", out[1], 0x1p20L, 1e-5L);
   expectNear("near miss", out[2], expl(-3 * 65535 / 65536.0L), 1e-5L);
+  expectNear("consumer", erfcl(out[3] / sqrtl(2)) / 2, 0x1p-33L, 1e-4L);
   expectTrue("state", state[1] == mix(seed) % 1000003);
   return failures;
 }

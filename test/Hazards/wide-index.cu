@@ -21,6 +21,17 @@ __global__ void argument(long first, long end, long step, long *out) {
     *out += i / step;
 }
 
+// Short integers have small ranges, though one is unsigned and the other wraps round.
+__global__ void shortIndex(const long *in, int n, long stride, long *out) {
+  if (const unsigned short row = *in; row < n)
+    *out = (row * stride - 1) / n;
+}
+__global__ void shortCounter(const long *in, long stride, long *out) {
+  unsigned char phase = 0;
+  for (long offset = 0; *out < *in; offset += stride, ++phase)
+    *out = offset / stride + (phase & 0);
+}
+
 // A seed is no index, and must not turn the launch away.
 __global__ void nearMiss(size_t seed, long width, long *out) {
   out[(threadIdx.x + 40L) / width] = (seed + threadIdx.x) * 0x9E3779B97F4A7C15UL >> 60;
@@ -44,10 +55,14 @@ int main(int count, char **) {
   argument<<<1, 1>>>(0, 2100000000, 1000000000, out + 6);
   // CHECK-NEXT: "nearMiss__i32"
   nearMiss<<<1, 1>>>(size_t(count) << 40, 5, out);
+  long *more = managed({59999L, 1000L});
+  shortIndex<<<1, 1>>>(more, 60000, 65536, more + 2);
+  shortCounter<<<1, 1>>>(more + 1, 8000000, more + 3);
   cudaDeviceSynchronize();
   expectTrue("helper", out[0] == 46340 && out[1] == 46341 && out[2] == -5);
   expectTrue("member", out[3] == 1000000 && out[4] == 4000000);
   expectTrue("argument", out[5] == 1 && out[6] == 3);
   expectTrue("near miss", out[8] == long((1UL << 40) * 0x9E3779B97F4A7C15UL >> 60));
+  expectTrue("short types", more[2] == (59999L * 65536 - 1) / 60000 && more[3] == 1000);
   return failures;
 }

@@ -32,7 +32,7 @@ public:
                               llvm::StringRef file, llvm::StringRef function,
                               llvm::StringRef cause, llvm::StringRef line);
   static std::string getCode(llvm::StringRef line);
- std::string format() const;
+  std::string format() const;
 
   /// Equal lines of one function are told apart only by their number.
   std::multiset<Fingerprint> findings;

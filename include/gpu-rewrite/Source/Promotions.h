@@ -52,7 +52,8 @@ struct Fix {
   std::string parameter{};
 };
 
-/// An instantiation of a template, which a fix for another file must not change.
+/// An instantiation of a template, which a fix for another file must not
+/// change.
 struct Instantiation {
   std::string file;
   Span body;
@@ -61,11 +62,14 @@ struct Instantiation {
   /// Where its own accidents are.
   std::set<SourcePosition> accidents;
 
-  /// Whether `fix`, for the accident at `position`, would change what it computes.
+  /// Whether `fix`, for the accident at `position`, would change what it
+  /// computes.
   bool objectsTo(const Fix &fix, const SourcePosition &position) const;
 };
 
-std::vector<Instantiation> findInstantiations(clang::ASTContext &context, llvm::ArrayRef<DoubleExpression> expressions);
+std::vector<Instantiation>
+findInstantiations(clang::ASTContext &context,
+                   llvm::ArrayRef<DoubleExpression> expressions);
 
 /// For each of `accidents`, the edits that keep it in float and leave every
 /// other use of its text as it was.

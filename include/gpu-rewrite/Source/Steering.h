@@ -20,8 +20,8 @@ struct SteeringComment {
   RangePromise range;
 };
 
-/// Reads a comment, which may steer nothing or have several ranges. The error is
-/// a message for the user.
+/// Reads a comment, which may steer nothing or have several ranges. The error
+/// is a message for the user.
 llvm::Expected<std::vector<SteeringComment>>
 parseSteering(llvm::StringRef text);
 

@@ -25,8 +25,10 @@ struct PtxTarget {
 void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
                     const PtxTarget &target);
 
-/// Joins the calls for the sine and the cosine of one angle into `sincos`.
-llvm::Error fuseSinesAndCosines(llvm::Module &module);
+/// While math functions are still calls: moves them out of the loops that do
+/// not change their arguments, and joins a sine and a cosine into `sincos`.
+/// Once they are inlined, their branches prevent both.
+llvm::Error simplifyMathCalls(llvm::Module &module);
 
 /// Links libdevice and optimises. Refuses a call of a function without a body.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);

@@ -210,7 +210,8 @@ Bounds LaunchBounds::getStride(BlockArgument carried, CFGLoop *loop) {
 Bounds LaunchBounds::countTrips(CFGLoop *loop, BlockArgument except) {
   for (BlockArgument counter : loop->getHeader()->getArguments()) {
     // A shorter counter has small bounds even if it wraps round.
- if (counter == except || !(counter.getType().isInteger(32) || counter.getType().isInteger(64)))
+    if (counter == except ||
+        !(counter.getType().isInteger(32) || counter.getType().isInteger(64)))
       continue;
     Bounds range = get(counter);
     Bounds stride = getStride(counter, loop);

@@ -209,20 +209,26 @@ static bool tendsToOne(const Node *node, const FloatRanges &ranges) {
          (node->is(Multiply, Divide) && largest <= 1 && largest > 0.999);
 }
 
-/// `(a + b) - a` is how compensated sums find a rounding error. Its terms may be
-/// rounded, as long as every step sees the same ones.
+/// `(a + b) - a` is how compensated sums find a rounding error. Its terms may
+/// be rounded, as long as every step sees the same ones.
 void Hazards::findErrorTerms() {
   for (const Node &node : graph.getNodes()) {
     const Node *sum = node.is(Subtract) ? stripCopies(node.inputs[0]) : nullptr;
-    if (!sum || !node.isDouble || !sum->is(Add) || llvm::none_of(sum->inputs, [&](const Node *term) { return stripCopies(term) == stripCopies(node.inputs[1]); }))
+    if (!sum || !node.isDouble || !sum->is(Add) ||
+        llvm::none_of(sum->inputs, [&](const Node *term) {
+          return stripCopies(term) == stripCopies(node.inputs[1]);
+        }))
       continue;
     NodeSet steps;
     steps.insert(sum);
-    for (size_t next = 0; next < steps.size() && next < maxSearchedNodes; ++next)
+    for (size_t next = 0; next < steps.size() && next < maxSearchedNodes;
+         ++next)
       for (const Node *user : steps[next]->users)
         if (user->is(Add, Subtract, Negate) || stripCopies(user) != user)
           steps.insert(user);
-    keepTogether(steps.getArrayRef(), {Rule::Cancellation, "it works out the rounding error of a sum", &node});
+    keepTogether(steps.getArrayRef(),
+                 {Rule::Cancellation,
+                  "it works out the rounding error of a sum", &node});
   }
 }
 

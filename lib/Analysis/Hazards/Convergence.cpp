@@ -29,9 +29,12 @@ static bool testsForNaN(Operation *compare) {
 /// Whether a limit on `subject` says nothing of the tolerance, as in
 /// `residual / tolerance < 1` and `log10(residual) < -12`.
 static bool isRescaled(const Node *subject, const FloatRanges &ranges) {
-  auto isLarge = [&](const Node *factor) { return ranges.getMagnitude(factor).lo > -std::log2(coarseThreshold); };
+  auto isLarge = [&](const Node *factor) {
+    return ranges.getMagnitude(factor).lo > -std::log2(coarseThreshold);
+  };
   return subject->isMath(MathFamily::Logarithm) ||
-         (subject->is(Divide) && !(ranges.getValue(subject->inputs[1]).value_or(0) >= 1)) ||
+         (subject->is(Divide) &&
+          !(ranges.getValue(subject->inputs[1]).value_or(0) >= 1)) ||
          (subject->is(Multiply) && llvm::any_of(subject->inputs, isLarge));
 }
 
@@ -82,7 +85,8 @@ void Hazards::findConvergence() {
     // Infinity and NaN are the same in float.
     if ((threshold && std::isinf(*threshold)) || testsForNaN(node.op))
       continue;
-    bool isCoarse = threshold && std::abs(*threshold) >= coarseThreshold && !isRescaled(stripCopies(subject), ranges);
+    bool isCoarse = threshold && std::abs(*threshold) >= coarseThreshold &&
+                    !isRescaled(stripCopies(subject), ranges);
     bool comparesSizes = stripCopies(limit)->isMath(MathFamily::Absolute);
     Magnitude size = ranges.getMagnitude(limit);
     bool isFine = !size.isNone() && size.hi < std::log2(fineThreshold);

@@ -67,26 +67,38 @@ static std::vector<bool> findExactNodes(const FlowGraph &graph,
 /// Whether `node` has a pole, or loses its result, at an end of its domain.
 static bool mindsTheEnds(const Node &node) {
   using enum MathFamily;
-  return node.isMath(Logarithm, InverseSquareRoot, Power, Other) || (node.math && node.math->name == "tan");
+  return node.isMath(Logarithm, InverseSquareRoot, Power, Other) ||
+         (node.math && node.math->name == "tan");
 }
 
 /// A wide integer scaled into [0, 1) would round up to 1 in float.
 void Hazards::findUniforms(const std::vector<bool> &holdsInteger) {
   auto isLinear = [&](const Node *node) {
-    return node->is(Carrier, Negate) || (node->is(Add, Subtract, Multiply, Divide) &&
-        (ranges.isFixed(node->inputs[1]) || (!node->is(Divide) && ranges.isFixed(node->inputs[0]))));
+    return node->is(Carrier, Negate) ||
+           (node->is(Add, Subtract, Multiply, Divide) &&
+            (ranges.isFixed(node->inputs[1]) ||
+             (!node->is(Divide) && ranges.isFixed(node->inputs[0]))));
   };
-  std::vector<bool> isScaled = spread(Towards::Users, [&](const Node *node) -> bool { return holdsInteger[node->id]; }, isLinear);
+  std::vector<bool> isScaled = spread(
+      Towards::Users,
+      [&](const Node *node) -> bool { return holdsInteger[node->id]; },
+      isLinear);
   auto isUniform = [&](const Node *node) {
     Interval bounds = ranges.getBounds(node);
-    return isScaled[node->id] && node->isOperation() && bounds.isWithin(-1, 1) && abs(bounds).hi > 0.999;
+    return isScaled[node->id] && node->isOperation() &&
+           bounds.isWithin(-1, 1) && abs(bounds).hi > 0.999;
   };
   std::vector<bool> follows = spread(Towards::Users, isUniform, isLinear);
   for (const Node &node : graph.getNodes()) {
-    bool isGivenOne = llvm::any_of(node.inputs, [&](const Node *input) -> bool { return follows[input->id]; });
+    bool isGivenOne = llvm::any_of(node.inputs, [&](const Node *input) -> bool {
+      return follows[input->id];
+    });
     if (isUniform(&node) || (node.is(Divide) && follows[node.inputs[1]->id]) ||
-        (isGivenOne && (mindsTheEnds(node) || (node.isDouble && getWrite(node.op).first))))
-      keepSlice(&node, {Rule::ExactInteger, "it makes or needs a uniform number that must stay below 1"});
+        (isGivenOne &&
+         (mindsTheEnds(node) || (node.isDouble && getWrite(node.op).first))))
+      keepSlice(&node,
+                {Rule::ExactInteger,
+                 "it makes or needs a uniform number that must stay below 1"});
   }
 }
 
@@ -99,7 +111,11 @@ void Hazards::findExactIntegers() {
                abs(ranges.getBounds(node)).hi > largestExactInteger;
       },
       [&](const Node *node) {
-        return node->is(Carrier) || (node->is(Multiply) && llvm::any_of(node->inputs, [&](const Node *factor) { return ranges.getValue(factor) == 1.0; }));
+        return node->is(Carrier) ||
+               (node->is(Multiply) &&
+                llvm::any_of(node->inputs, [&](const Node *factor) {
+                  return ranges.getValue(factor) == 1.0;
+                }));
       });
   auto isInteger = [&](const Node *input) { return holdsInteger[input->id]; };
 
@@ -112,12 +128,13 @@ void Hazards::findExactIntegers() {
                         "it is rounded to an integer, where a small error "
                         "changes the result by a whole step"});
 
-    if ((node.is(Subtract, Compare) && llvm::all_of(node.inputs, isInteger)) || (node.isMath(MathFamily::Power) && isInteger(node.inputs[1]) && ranges.getBounds(node.inputs[0]).hi < 0))
+    if ((node.is(Subtract, Compare) && llvm::all_of(node.inputs, isInteger)) ||
+        (node.isMath(MathFamily::Power) && isInteger(node.inputs[1]) &&
+         ranges.getBounds(node.inputs[0]).hi < 0))
       keepSlice(&node, {Rule::ExactInteger,
                         "it tells apart integers that may pass 2^24"});
-
-    }
- findUniforms(holdsInteger);
+  }
+  findUniforms(holdsInteger);
 }
 
 } // namespace gpurw

@@ -27,7 +27,7 @@ Hazards::Hazards(const Program &program, const FlowGraph &graph,
   findConvergence();
   findMagnitudes();
   findCancellation();
- findErrorTerms();
+  findErrorTerms();
   findOpaqueUses();
   if (request.text && request.facts.hasFastMath)
     findForcedIntrinsics();
@@ -96,10 +96,10 @@ void Hazards::keepSlice(const Node *node, Hold hold) {
     if ((slicedBy[next->id] & bit(hold.rule)) || yields(next, hold))
       continue;
     keep(next, hold);
- // The bits of a float say nothing of the double that it was rounded from.
- if (hold.rule == Rule::BitPattern && next->is(Round))
- continue;
- // A kernel's results, and what others can store as a float, were never
+    // The bits of a float say nothing of the double that it was rounded from.
+    if (hold.rule == Rule::BitPattern && next->is(Round))
+      continue;
+    // A kernel's results, and what others can store as a float, were never
     // promised more than float's digits. Only a loop's end may hang on how its
     // own earlier results were computed.
     if (!next->is(Memory) || next->object->isPrivate ||

@@ -58,9 +58,9 @@ private:
   void findTestsOnHost();
   void findMagnitudes();
   void findCancellation();
- void findErrorTerms();
+  void findErrorTerms();
   void findExactIntegers();
- void findUniforms(const std::vector<bool> &holdsInteger);
+  void findUniforms(const std::vector<bool> &holdsInteger);
   void findOpaqueUses();
   void findForcedIntrinsics();
 

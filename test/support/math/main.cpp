@@ -44,7 +44,7 @@ static void printProgram(bool forCpu) {
                        each.ranges[0].lo, each.ranges[0].hi, each.ranges[1].lo,
                        each.ranges[1].hi);
     outs() << "const double a = x.reals[0]; const double b = x.reals[1]; "
-"const double c = x.reals[2]; const double d = x.reals[3];\n"
+              "const double c = x.reals[2]; const double d = x.reals[3];\n"
            << "  double s = 0;\n  double t = 0;\n  int k = 0, n = x.integer;\n "
               " return "
            << each.code << ";\n}\n";
@@ -128,7 +128,8 @@ static double getTolerance(const MathCase &each, double x, double want,
 static bool isPromised(const MathCase &each, const Arguments &arguments,
                        double want, StringRef level) {
   // NaN lies in no range, and only `pow` can make a number of it.
-  if (each.intrinsic && each.name == "pow" && (std::isnan(arguments.reals[0]) || std::isnan(arguments.reals[1])))
+  if (each.intrinsic && each.name == "pow" &&
+      (std::isnan(arguments.reals[0]) || std::isnan(arguments.reals[1])))
     return false;
   // `powi` divides by a product that may overflow first.
   if (each.name == "powi" &&

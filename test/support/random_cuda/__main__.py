@@ -15,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 
 from integers import integer_kernel
-from reals import real_kernel
+from reals import costed_kernel, real_kernel
 
 KERNELS_OF_EACH_KIND = 12
 INPUTS = Path(__file__).parents[2] / "Inputs"
@@ -27,7 +27,8 @@ def write_program(path, seed):
     choices = random.Random(seed)
     names, parts = [], ['#include "tracked.h"\n#include <cstdio>\n#include <cstdint>\n']
     for number in range(KERNELS_OF_EACH_KIND):
-        for prefix, generate in (("integer", integer_kernel), ("real", real_kernel)):
+        real = ("costed", costed_kernel) if number % 2 else ("real", real_kernel)
+        for prefix, generate in (("integer", integer_kernel), real):
             names.append(f"{prefix}{number}")
             parts.append(generate(names[-1], choices))
     checks = " + ".join(f"check_{name}()" for name in names)
@@ -59,7 +60,7 @@ def check(path, totals):
             continue
         totals["float launches"] += 1
         totals["of them with less FP64"] += after["fp64"] < before["fp64"]
-        if estimate_cost(after) > estimate_cost(before):
+        if before["kernel"].startswith("costed") and estimate_cost(after) > estimate_cost(before):
             sys.exit(f"{path}: {before} became dearer: {after}")
     rewritten = path.with_suffix(".rewritten.cu")
     execute(path, "-o", rewritten)

@@ -25,25 +25,25 @@ FORMS = (
 )
 
 
-def expression(choices, names, depth):
+def expression(choices, forms, names, depth):
     if depth == 0:
         return choices.choice(names)
-    first = expression(choices, names, depth - 1)
-    second = expression(choices, names, choices.randrange(depth))
+    first = expression(choices, forms, names, depth - 1)
+    second = expression(choices, forms, names, choices.randrange(depth))
     if choices.random() < 0.3:
         second = f"{choices.uniform(0.1, 3):.6f}"
-    return choices.choice(FORMS).format(first, second)
+    return choices.choice(forms).format(first, second)
 
 
-def statements(choices):
+def statements(choices, forms):
     names, lines = ["x", "y", "z"], []
     for number in range(choices.randint(1, 4)):
         name, kind = f"v{number}", choices.random()
-        value = expression(choices, names, choices.randint(1, 3))
+        value = expression(choices, forms, names, choices.randint(1, 3))
         if kind < 0.2:
-            term = expression(choices, [*names, "REAL(in[j % 64])"], 2)
+            term = expression(choices, forms, [*names, "REAL(in[j % 64])"], 2)
             lines.append(f"REAL {name} = 0; for (int j = 0; j < n; ++j) ADD({name}, {term});")
-            lines.append(f"{name} = {name} / REAL(n);")
+            lines.append(f"{name} = {name} * 0.002;")
         elif kind < 0.35:
             lines.append(f"REAL {name} = x;")
             lines.append(f"for (int j = 0; j < 3; ++j) {name} = 0.5 * {name} + {value};")
@@ -54,8 +54,18 @@ def statements(choices):
 
 
 def real_kernel(name, choices):
-    helper = expression(choices, ["p", "q"], 2).replace("HELPER", "fmin")
-    body = statements(choices).replace("HELPER", f"{name}_helper")
+    return write_kernel(name, choices, FORMS)
+
+
+def costed_kernel(name, choices):
+    """PTX has a division or a root as one instruction, though a card runs many for it."""
+    forms = [form for form in FORMS if "/" not in form and "sqrt" not in form]
+    return write_kernel(name, choices, forms)
+
+
+def write_kernel(name, choices, forms):
+    helper = expression(choices, forms, ["p", "q"], 2).replace("HELPER", "fmin")
+    body = statements(choices, forms).replace("HELPER", f"{name}_helper")
     on_device = body.replace("REAL", "double")
     for number in range(4):
         on_device = on_device.replace(f"ADD(v{number}, ", f"v{number} += (")

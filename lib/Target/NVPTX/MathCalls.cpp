@@ -1,4 +1,4 @@
-//===- Sincos.cpp - One call for a sine and a cosine ----------------------===//
+//===- MathCalls.cpp - Fewer calls of libdevice ---------------------------===//
 
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Target/NVPTX.h"
@@ -45,7 +45,7 @@ static void fuseCalls(Function &sine, Function &cosine, StringRef name) {
   }
 }
 
-Error fuseSinesAndCosines(Module &module) {
+static void fuseSinesAndCosines(Module &module) {
   SmallVector<std::array<std::string, 3>> triples;
   for (const MathFunction &both : getMathFunctions()) {
     auto [sine, cosine] = both.getParts();
@@ -60,16 +60,29 @@ Error fuseSinesAndCosines(Module &module) {
                          cosine->getIntrinsic()->getCalleeName(),
                          both.getIntrinsic()->getCalleeName()});
   }
-  erase_if(triples, [&](const auto &names) {
-    return !module.getFunction(names[0]) || !module.getFunction(names[1]);
-  });
-  if (triples.empty())
-    return Error::success();
-  // `sin(a[i] * k)` and `cos(a[i] * k)` have one argument only after this.
-  if (Error error = runPipeline(module, "function(early-cse<memssa>)"))
-    return error;
   for (const auto &[sine, cosine, both] : triples)
-    fuseCalls(*module.getFunction(sine), *module.getFunction(cosine), both);
+    if (module.getFunction(sine) && module.getFunction(cosine))
+      fuseCalls(*module.getFunction(sine), *module.getFunction(cosine), both);
+}
+
+Error simplifyMathCalls(Module &module) {
+  bool hasMath = false;
+  for (Function &function : module) {
+    if (!function.isDeclaration() || !function.doesNotAccessMemory() ||
+        !function.getName().starts_with("__nv_"))
+      continue;
+    function.setNotConvergent();
+    for (User *user : function.users())
+      if (auto *call = dyn_cast<CallBase>(user))
+        call->setNotConvergent();
+    hasMath = true;
+  }
+  if (!hasMath)
+    return Error::success();
+  if (Error error = runPipeline(module, "function(simplifycfg,early-cse<memssa>"
+                                        ",loop-mssa(loop-rotate,licm))"))
+    return error;
+  fuseSinesAndCosines(module);
   return Error::success();
 }
 
