@@ -61,9 +61,10 @@ Error Audit::readBaseline() {
   if (!text)
     return text.takeError();
   Error error = Baseline::parse(path, *text).moveInto(expected);
-  if (recordsBaseline)
-    consumeError(std::move(error));
-  return recordsBaseline ? Error::success() : std::move(error);
+  if (!recordsBaseline)
+    return error;
+  consumeError(std::move(error));
+  return Error::success();
 }
 
 bool Audit::isAccepted(const Finding &finding) {

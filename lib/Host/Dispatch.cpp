@@ -24,7 +24,7 @@ static CallBase *findOwnLaunch(Function &stub) {
 
 std::set<std::string> findOnlyLaunchedKernels(Module &host) {
   std::set<std::string> kernels;
-  for (auto [name, registration] :
+  for (const auto &[name, registration] :
        findRegistrations(host, /*ofVariables=*/false)) {
     auto *stub = dyn_cast<Function>(getRegistered(registration));
     CallBase *launch = stub ? findOwnLaunch(*stub) : nullptr;
@@ -122,7 +122,7 @@ void dispatchOnHost(Module &host, ArrayRef<Guard> guards,
 }
 
 void keepStubsToThemselves(Module &host) {
-  for (auto [name, registration] :
+  for (const auto &[name, registration] :
        findRegistrations(host, /*ofVariables=*/false)) {
     auto *stub = dyn_cast<Function>(getRegistered(registration));
     if (stub && stub->hasLinkOnceLinkage()) {

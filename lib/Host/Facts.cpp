@@ -176,7 +176,7 @@ Expected<HostFacts> findHostFacts(Module &host, const Module &device,
   if (Error error = simplify(host))
     return error;
   std::map<const Value *, const Function *> kernels;
-  for (auto [name, registration] :
+  for (const auto &[name, registration] :
        findRegistrations(host, /*ofVariables=*/false))
     kernels[getRegistered(registration)] = device.getFunction(name);
 
@@ -189,7 +189,7 @@ Expected<HostFacts> findHostFacts(Module &host, const Module &device,
              collector.memory.resolve(call->getArgOperand(LaunchedFunction)))
           if (const Function *kernel = kernels[stub.object.root])
             collector.addLaunch(*call, stub.object.root, *kernel);
-  for (auto [name, registration] :
+  for (const auto &[name, registration] :
        findRegistrations(host, /*ofVariables=*/true))
     if (const GlobalVariable *variable = device.getNamedGlobal(name))
       collector.addVariable(getRegistered(registration), *variable);

@@ -99,7 +99,7 @@ void Tracer::addSourcesOf(const HostAddress &address) {
       addPointer(write.source, /*isWhole=*/true);
     }
   }
-  for (auto [argument, call] : code.libraryCalls[address.object])
+  for (const auto &[argument, call] : code.libraryCalls[address.object])
     if (argument.mayMeet(address))
       for (const Value *other : call->args())
         addPointer(other, /*isWhole=*/false);

@@ -77,6 +77,8 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
   else if (function.result == 'l' &&
            call->getType()->isSpecificBuiltinType(BuiltinType::Long))
     name.erase(0, 1);
+  else if (function.name == "powi" && call->getBuiltinCallee() != 0)
+    name = "__builtin_powif";
   else if (reciprocalRoots.contains(call))
     name = "rsqrtf";
   Span callee = file.getSpan(call->getCallee()->getSourceRange());

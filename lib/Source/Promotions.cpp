@@ -41,7 +41,7 @@ private:
 
   void add(const Expr *root, const Expr *outcome,
            const VarDecl *deduced = nullptr);
-  void descend(const Expr *expression, Walk &walk);
+  void descend(const Expr *written, Walk &walk);
   void descendIntoCall(const CallExpr *call, Walk &walk);
   void describe(const Expr *cause, DoubleExpression &result) const;
 

@@ -141,8 +141,8 @@ static bool isNeverAbove(const Term *a, const Term *b) {
   auto [baseB, constantB] = splitSum(b);
   if (baseA == baseB)
     return constantA <= constantB;
-  return a->most <= b->least && !(a->step.needsCheck && a->most == INT32_MAX) &&
-         !(b->step.needsCheck && b->least == INT32_MIN);
+  return a->most <= b->least && (!a->step.needsCheck || a->most < INT32_MAX) &&
+         (!b->step.needsCheck || b->least > INT32_MIN);
 }
 
 const Term *Terms::min(const Term *a, const Term *b) {

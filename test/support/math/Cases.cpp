@@ -118,7 +118,7 @@ std::vector<Arguments> chooseArguments(const MathCase &each, bool inFloat) {
                                        : draw(range);
       for (;; value = draw(range)) {
         value = inFloat ? static_cast<float>(value) : value;
-        if (!(value < range.lo || value > range.hi))
+        if (std::isnan(value) || (value >= range.lo && value <= range.hi))
           break;
       }
     }

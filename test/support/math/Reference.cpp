@@ -61,7 +61,7 @@ static Big normcdf(const Big &x) {
 /// their last place. `low` and `high` are the function's limits.
 static Big invert(const std::function<Big(const Big &)> &rising, double y,
                   double low, double high) {
-  if (!(y > low && y < high))
+  if (std::isnan(y) || y <= low || y >= high)
     return y == low || y == high
                ? std::copysign(INFINITY, y - ((low + high) / 2))
                : NAN;

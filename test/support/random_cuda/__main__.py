@@ -37,7 +37,7 @@ def write_program(path, seed):
 
 def execute(*arguments):
     command = ["gpu-rewrite", *map(str, arguments), "--", f"-I{INPUTS}", "-w"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
     if done.returncode != 0:
         sys.exit(f"{' '.join(command)}\n{done.stdout[:2000]}{done.stderr[-2000:]}")
 

@@ -82,8 +82,8 @@ class Body:
         start, step = self.small(), self.small()
         counter = Value("j", start.bits + 7)
         offset = Value("k", step.bits + 7)
-        # Only a start that is not negative keeps an unsigned loop from wrapping round.
-        self.lines.append(f"if (T s = {start.text}, k = 0; (long)s >= 0 || (T)-1 < 0)")
+        # An unsigned start may have wrapped round, and the loop would then do so for ever.
+        self.lines.append(f"if (T s = {start.text}, k = 0; (T)-1 < 0 || s >> 56 == 0)")
         opening, closing = self.choices.choice(
             (
                 ("for (T j = s; j < s + n; ++j) {", "}"),
