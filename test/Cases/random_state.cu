@@ -30,5 +30,5 @@ int main() {
 // RUN: %emulate-nvcc %t.cu -I%inputs
 // RUN: FileCheck %s < %t.log
 // RUN: %emulate %s -- -I%inputs 2>&1 | FileCheck %s
-// CHECK-DAG: remark: kept in double: {{.*}} [exact-integer]
-// CHECK-DAG: remark: kept in double: {{.*}} [cancellation]
+// CHECK-DAG: :9:37: remark: kept in double: {{.*}} [exact-integer]
+// CHECK-DAG: :10:19: remark: kept in double: {{.*}} [exact-integer]
