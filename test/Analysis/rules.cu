@@ -65,8 +65,7 @@ __global__ void integers(float *v, int *bin, long start, long end) {
   v[1] = 0.1 * ((double)end - (double)start); // CHECK-DAG: :[[@LINE]]:29: remark: kept in double: {{.*}} [exact-integer]
 }
 
-__device__ double hidden(double);
-__global__ void opaque(float *v, int *out) {
+__global__ void opaque(float *v, int *out, double (*hidden)(double)) {
   *out = __double2hiint(exp(v[0] * 0.5)); // CHECK-DAG: :[[@LINE]]:25: remark: kept in double: {{.*}} [bit-pattern]
   v[1] = frexp(exp(v[1] * 0.5), out);     // CHECK-DAG: :[[@LINE]]:16: remark: kept in double: {{.*}} [exact-integer]
   v[2] = hidden(exp(v[2] * 0.5));         // CHECK-DAG: :[[@LINE]]:17: remark: kept in double: {{.*}} [opaque-use]
