@@ -54,8 +54,9 @@ class Bundle:
         if "%emulate-nvcc %t.cu" in run_lines:
             self.tests.append(f"{name}-source {self.produce(f'tests/{name}.new.cu', source)}")
         if runs := re.findall(f"%emulate {own}(.*)", run_lines):
-            baseline = ["--no-rewrite"] if all("--no-rewrite" in run for run in runs) else []
-            self.tests.append(f"{name}-compiled {self.compile(source, *baseline)} {RUNTIME}")
+            rewritten = [run for run in runs if "--no-rewrite" not in run]
+            policy = re.findall(r"--float=\w+", rewritten[0]) if rewritten else ["--no-rewrite"]
+            self.tests.append(f"{name}-compiled {self.compile(source, *policy)} {RUNTIME}")
 
     def add_tests(self) -> None:
         conformance = PROJECT / "test/conformance"
