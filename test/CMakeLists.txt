@@ -1,13 +1,14 @@
 find_package(GTest REQUIRED)
 
 add_executable(gpurwUnitTests
+  unit/CompileCommandsTest.cpp
   unit/EditsTest.cpp
   unit/NumericsTest.cpp
   unit/PlanTest.cpp
   unit/RuntimeTest.cpp)
 target_include_directories(gpurwUnitTests PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 target_compile_options(gpurwUnitTests PRIVATE -Wno-sign-compare)
-target_link_libraries(gpurwUnitTests PRIVATE gpurwSource gpurwRuntime GTest::gtest_main)
+target_link_libraries(gpurwUnitTests PRIVATE gpurwFrontend gpurwRuntime GTest::gtest_main)
 set_source_files_properties(unit/RuntimeTest.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
 set_target_properties(gpurwUnitTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/unit")

@@ -1,11 +1,13 @@
 gpurw_add_library(gpurwFrontend
   SOURCES
+    CompileCommands.cpp
     DeviceSupport.cpp
     Extract.cpp
     Flags.cpp
     HostBuiltins.cpp
     Import.cpp
     Kernels.cpp
+    NvccFlags.cpp
     Parse.cpp
     Simplify.cpp
     SiteMarks.cpp
