@@ -195,9 +195,7 @@ void planIntegers(const Analyses &analyses, Plan &plan) {
       decision.rule = Rule::Unprofitable;
       decision.reason = "it fits, but narrowing it would gain nothing";
     }
-    // In text, a branch argument or a select has no site of its own.
-    if (!analyses.request.text || decision.isOperation || decision.isVariable)
-      plan.add(std::move(decision));
+    plan.add(std::move(decision));
   }
 }
 

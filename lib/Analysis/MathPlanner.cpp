@@ -107,20 +107,26 @@ static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses,
 void planMath(const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
   for (const Node &node : analyses.graph.getNodes()) {
+    // In text, a copy with nothing to gain still has to bear what the others
+    // choose.
+    bool isConstant = analyses.ranges.isConstant(&node);
     if (!node.is(NodeKind::Math, NodeKind::Divide) ||
-        analyses.ranges.isConstant(&node))
+        (isConstant && !request.text))
       continue;
     if (node.math && !request.costs.isGpu)
       keepLibmWhereDigitsCount(node, analyses, plan);
     std::optional<Shortcut> shortcut = findShortcut(node, analyses, plan);
-    if (!shortcut || !endsAsFloat(node, plan))
+    bool hasShortcut = shortcut && endsAsFloat(node, plan);
+    if (!hasShortcut && !request.text)
       continue;
 
     Decision decision =
         startDecision(node.location, node.block, Aspect::Math, analyses);
-    decision.isOperation = true;
-    if (std::optional<Hold> objection =
-            findObjection(node, *shortcut, analyses)) {
+    decision.isOperation = hasShortcut && !isConstant;
+    if (!hasShortcut) {
+      decision.reason = "it has no cheaper form";
+    } else if (std::optional<Hold> objection =
+                   findObjection(node, *shortcut, analyses)) {
       decision.rule = objection->rule;
       decision.reason = objection->reason;
     } else if (request.text && !getEditableSite(node.location, *request.text)) {

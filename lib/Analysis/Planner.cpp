@@ -44,6 +44,13 @@ const Decision *findDecision(const Plan &plan, Location location,
 
 SiteId getEditableSite(Location location, const TextConstraints &text) {
   SiteId site = getPlace(location).value_or(Place{}).site;
+  if (site != noSite && !text.keptCalls.empty())
+    for (const Frame &frame : getFrames(location))
+      if (frame.site == noSite &&
+          text.keptCalls.contains({frame.position.getFilename().str(),
+                                   frame.position.getLine(),
+                                   frame.position.getColumn()}))
+        return noSite;
   return text.uneditable.contains(site) ? noSite : site;
 }
 

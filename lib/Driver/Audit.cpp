@@ -2,7 +2,7 @@
 
 #include "AuditFindings.h"
 #include "Commands.h"
-#include "SourceKernels.h"
+#include "Patch.h"
 #include "gpu-rewrite/Plan/Baseline.h"
 #include "gpu-rewrite/Plan/Findings.h"
 #include "gpu-rewrite/Plan/Paths.h"
@@ -18,8 +18,9 @@ namespace {
 
 class Audit {
 public:
-  explicit Audit(Session &session)
-      : session(session), options(session.options) {}
+  Audit(Session &session, const ProjectFiles &files)
+      : session(session), options(session.options), files(files),
+        workspace(session, files) {}
   Expected<int> run();
 
 private:
@@ -32,6 +33,8 @@ private:
 
   Session &session;
   const Options &options;
+  const ProjectFiles &files;
+  Workspace workspace;
   /// The findings of the baseline that have not been met again.
   Baseline expected;
   Baseline found;
@@ -116,22 +119,18 @@ void Audit::show(Finding &finding) {
 
 Error Audit::addFixedFiles() {
   for (Patch &patch : patches)
-    patch.file = getAbsolutePath(patch.file);
-  std::map<std::string, std::string> texts;
-  for (const Patch &patch : patches) {
-    if (texts.contains(patch.file))
-      continue;
-    Expected<std::string> source = readFile(patch.file);
-    if (!source)
-      return source.takeError();
-    texts[patch.file] = applyEdits(*source, getEdits(patches, patch.file));
-    outputs.push_back({patch.file, texts[patch.file]});
-  }
-  if (!texts.empty())
-    for (const std::string &file : options.files)
-      if (Error error = checkEdited(session, file, texts))
-        return error;
-  return Error::success();
+    patch.file = getRealPath(patch.file);
+  FileEdits edits;
+  for (const Patch &patch : patches)
+    if (!edits.contains(patch.file))
+      edits[patch.file] = getEdits(patches, patch.file);
+  ProjectPatch patch(workspace.getTexts(), std::move(edits));
+  if (Error error = verify(session, files, workspace, patch, {}))
+    return error;
+  if (!options.fixesFile.empty())
+    if (Error error = patch.addFixes(files, options.fixesFile, outputs))
+      return error;
+  return options.fixes ? patch.addInPlace(outputs) : Error::success();
 }
 
 /// A run over some of a project's files leaves the findings of the others, and
@@ -139,8 +138,8 @@ Error Audit::addFixedFiles() {
 /// there.
 void Audit::addBaseline() {
   std::set<std::string> audited;
-  for (const std::string &file : options.files)
-    audited.insert(getAbsolutePath(file));
+  for (const CompileCommand &command : files.chosen)
+    audited.insert(getAbsolutePath(command.file));
   for (const Fingerprint &old : expected.findings) {
     std::string path = getAbsolutePath(
         getAbsolutePath(sys::path::parent_path(options.baselineFile)) + "/" +
@@ -190,22 +189,25 @@ Expected<int> Audit::run() {
   if (Error error = readBaseline())
     return error;
   std::vector<AuditedFile> audited;
-  for (const std::string &file : options.files)
-    if (Error error = auditFile(session, file).moveInto(audited.emplace_back()))
-      return error;
+  if (Error error = auditProject(session, workspace).moveInto(audited))
+    return error;
   for (AuditedFile &own : audited) {
     for (Finding &finding : own.findings) {
       for (const AuditedFile &other : audited)
         if (&other != &own)
           withdrawFixes(finding, other.instantiations);
+      for (Fix &fix : make_second_range(finding.fixes))
+        for (const Patch &patch : std::vector(fix.patches))
+          if (std::string owner =
+                  files.scope.findOwner(getRealPath(patch.file));
+              !owner.empty())
+            fix = {{}, owner};
       show(finding);
     }
   }
-  if (Error error = session.checkKernelNames())
-    return error;
-  session.record(std::move(reported), options.gpuCosts);
 
-  if (options.fixes)
+  session.record(std::move(reported), files.costs);
+  if (options.fixes || !options.fixesFile.empty())
     if (Error error = addFixedFiles())
       return error;
   if (recordsBaseline)
@@ -216,6 +218,12 @@ Expected<int> Audit::run() {
   return warnings > (options.fixes ? fixable : 0) ? promotionStatus : 0;
 }
 
-Expected<int> auditFiles(Session &session) { return Audit(session).run(); }
+Expected<int> auditFiles(Session &session) {
+  Expected<std::unique_ptr<ProjectFiles>> files =
+      ProjectFiles::find(session.options);
+  if (!files)
+    return files.takeError();
+  return Audit(session, **files).run();
+}
 
 } // namespace gpurw

@@ -1,7 +1,7 @@
 //===- AuditFindings.cpp - What an audit finds in one file ----------------===//
 
 #include "AuditFindings.h"
-#include "SourceKernels.h"
+#include "Tasks.h"
 #include "gpu-rewrite/Target/WideWork.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -66,15 +66,16 @@ static Line getLine(const SourcePosition &position) {
   return {position.file, position.line};
 }
 
-std::vector<std::pair<const DoubleExpression *, Fix>>
-findSafeFixes(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions,
-              const Plan &plan) {
+/// The fixes of the accidents among `expressions`. One that a rule of `plan`
+/// keeps in double has an obstacle.
+static std::vector<std::pair<const DoubleExpression *, Fix>>
+findSafeFixes(const SourceUnit &source, ArrayRef<DoubleExpression> expressions,
+              const DenseSet<const clang::Decl *> &reached, const Plan &plan) {
   Decisions decisions(plan);
   std::vector<const DoubleExpression *> safe;
   std::vector<std::pair<const DoubleExpression *, Fix>> fixes;
   for (const DoubleExpression &expression : expressions) {
-    if (!expression.isAccident ||
-        !parsed.source.reached.contains(expression.function))
+    if (!expression.isAccident || !reached.contains(expression.function))
       continue;
     if (const Decision *hold = decisions.findHold(expression.sites))
       fixes.emplace_back(&expression,
@@ -85,7 +86,7 @@ findSafeFixes(ParsedFile &parsed, ArrayRef<DoubleExpression> expressions,
     else
       safe.push_back(&expression);
   }
-  for (auto [accident, fix] : zip(safe, findFixes(parsed.source, safe)))
+  for (auto [accident, fix] : zip(safe, findFixes(source, safe)))
     fixes.emplace_back(accident, std::move(fix));
   return fixes;
 }
@@ -154,10 +155,11 @@ void Auditor::addOther(const WideInstruction &work,
                        std::move(finding));
 }
 
-static std::vector<Finding> combine(ParsedFile &parsed,
-                                    ArrayRef<DoubleExpression> expressions,
-                                    const Plan &plan,
-                                    ArrayRef<WideInstruction> work) {
+static std::vector<Finding>
+combine(const SourceUnit &source, const DenseSet<const clang::Decl *> &reached,
+        const Plan &plan, ArrayRef<WideInstruction> work) {
+  std::vector<DoubleExpression> expressions =
+      findDoubleExpressions(source.context, source.sites);
   DenseMap<SiteId, const DoubleExpression *> expressionOfSite;
   for (const DoubleExpression &expression : expressions)
     for (SiteId site : expression.sites)
@@ -170,11 +172,12 @@ static std::vector<Finding> combine(ParsedFile &parsed,
 
   Auditor auditor(plan);
   std::set<Line> explained;
-  for (auto &[accident, fix] : findSafeFixes(parsed, expressions, plan)) {
+  for (auto &[accident, fix] :
+       findSafeFixes(source, expressions, reached, plan)) {
     if (const WideInstruction *survivor = survivors.lookup(accident)) {
       auditor.addAccident(*accident, *survivor, std::move(fix));
       for (SiteId site : accident->sites)
-        explained.insert(getLine(parsed.source.sites.getPosition(site)));
+        explained.insert(getLine(source.sites.getPosition(site)));
     }
   }
   // A line's arithmetic says more than its conversions do.
@@ -194,30 +197,67 @@ static std::vector<Finding> combine(ParsedFile &parsed,
   return findings;
 }
 
-Expected<AuditedFile> auditFile(Session &session, const std::string &file) {
-  Expected<ParseJob> job = session.makeJob(file, session.options.archs.front());
-  if (!job)
-    return job.takeError();
-  AuditedFile audited;
-  auto examine = [&](ParsedFile &parsed) -> Error {
-    std::vector<DoubleExpression> expressions =
-        findDoubleExpressions(parsed.source.context, parsed.source.sites);
-    audited.instantiations =
-        findInstantiations(parsed.source.context, expressions);
-    Expected<SourceKernels> kernels = takeKernels(session, *job, parsed);
-    if (!kernels || kernels->names.empty())
-      return kernels.takeError();
-    Expected<std::vector<WideInstruction>> work = findWideWork(
-        *CloneModule(*kernels->module), kernels->names, parsed.facts);
-    if (!work)
-      return work.takeError();
-    Expected<PlannedModule> planned = session.plan(
-        std::move(kernels->module), kernels->names, kernels->request);
-    if (planned)
-      audited.findings = combine(parsed, expressions, planned->plan, *work);
-    return planned.takeError();
-  };
-  if (Error error = parse(*job, session.llvmContext, session.log, examine))
+/// The findings in the text of one unit, which the kernels of other units may
+/// reach too.
+static std::vector<Finding>
+examine(unsigned unit, const ParsedFile &parsed, ArrayRef<LinkedKernels> linked,
+        ArrayRef<Plan> plans, ArrayRef<std::vector<WideInstruction>> work) {
+  SourceUnit source = parsed.getSource();
+  DenseSet<const clang::Decl *> reached;
+  Plan all;
+  std::vector<WideInstruction> own;
+  for (auto [kernels, plan, instructions] : zip(linked, plans, work)) {
+    if (!kernels.units.contains(unit))
+      continue;
+    for (const auto &[number, symbol] : kernels.reached)
+      if (number == unit)
+        reached.insert(parsed.findDefinition(symbol));
+    for (Decision decision : plan.getDecisions()) {
+      decision.place.copy = all.getDecisions().size();
+      all.add(std::move(decision));
+    }
+    for (const WideInstruction &instruction : instructions)
+      if (instruction.site == noSite ? kernels.unit == unit
+                                     : source.sites.contains(instruction.site))
+        own.push_back(instruction);
+  }
+  return combine(source, reached, all, own);
+}
+
+Expected<std::vector<AuditedFile>> auditProject(Session &session,
+                                                Workspace &workspace) {
+  std::vector<AuditedFile> audited(workspace.getMostUnits());
+  if (Error error =
+          workspace.read([&](unsigned unit, const ParsedFile &parsed) {
+            SourceUnit source = parsed.getSource();
+            audited[unit].instantiations = findInstantiations(
+                source.context,
+                findDoubleExpressions(source.context, source.sites));
+          }))
+    return error;
+  std::vector<Plan> plans(workspace.linked.size());
+  std::vector<std::vector<WideInstruction>> work(plans.size());
+  if (Error error = runTasks(
+          session, "planning", workspace.getKernelFiles(),
+          [&](Session &worker, size_t index) {
+            const LinkedKernels &kernels = workspace.linked[index];
+            Error failure =
+                workspace.findWideWork(worker, kernels).moveInto(work[index]);
+            return failure || work[index].empty()
+                       ? std::move(failure)
+                       : workspace.plan(worker, kernels).moveInto(plans[index]);
+          }))
+    return error;
+
+  std::set<unsigned> involved;
+  for (auto [kernels, instructions] : zip(workspace.linked, work))
+    if (!instructions.empty())
+      involved.insert(kernels.units.begin(), kernels.units.end());
+  if (Error error = workspace.revisit(
+          to_vector(involved), [&](unsigned unit, const ParsedFile &parsed) {
+            audited[unit].findings =
+                examine(unit, parsed, workspace.linked, plans, work);
+          }))
     return error;
   return audited;
 }

@@ -3,7 +3,7 @@
 #ifndef GPU_REWRITE_DRIVER_AUDITFINDINGS_H
 #define GPU_REWRITE_DRIVER_AUDITFINDINGS_H
 
-#include "Session.h"
+#include "Workspace.h"
 #include "gpu-rewrite/Source/Promotions.h"
 
 namespace gpurw {
@@ -23,14 +23,9 @@ struct AuditedFile {
   std::vector<Instantiation> instantiations;
 };
 
-llvm::Expected<AuditedFile> auditFile(Session &session,
-                                      const std::string &file);
-
-/// The fixes of the accidents in `parsed` that kernels reach. One that a rule
-/// of `plan` keeps in double has an obstacle.
-std::vector<std::pair<const DoubleExpression *, Fix>>
-findSafeFixes(ParsedFile &parsed, llvm::ArrayRef<DoubleExpression> expressions,
-              const Plan &plan);
+/// One for each unit of `workspace`, which this reads.
+llvm::Expected<std::vector<AuditedFile>> auditProject(Session &session,
+                                                      Workspace &workspace);
 
 } // namespace gpurw
 

@@ -13,12 +13,18 @@ gpurw_add_library(gpurwDriver
     Driver.cpp
     Files.cpp
     HostSide.cpp
+    Linking.cpp
     Options.cpp
+    Patch.cpp
+    ProjectFiles.cpp
     Rewrite.cpp
     Run.cpp
     Session.cpp
-    SourceKernels.cpp
     Stages.cpp
+    Tasks.cpp
+    UnreadFiles.cpp
+    Verify.cpp
+    Workspace.cpp
   HEADERS MLIR
   LINKS gpurwFrontend gpurwHost gpurwPasses gpurwTarget gpurwRuntime)
 add_dependencies(gpurwDriver gpurwOptionTable)

@@ -46,16 +46,17 @@ private:
 } // namespace
 
 Error ArrayProgram::parseAndExtract() {
-  Expected<ParseJob> job = session.makeJob(file, options.archs.front());
+  Expected<ParseJob> job =
+      session.makeJob(file, options.archs.front(), /*isCuda=*/false);
   if (!job)
     return job.takeError();
-  if (Error error = parse(*job, session.llvmContext, session.log,
-                          [&](ParsedFile &parsed) {
-                            host = std::move(parsed.module);
-                            facts = std::move(parsed.facts);
-                            return Error::success();
-                          }))
+  std::unique_ptr<ParsedFile> parsed;
+  if (Error error =
+          parse(*job, session.llvmContext, session.log).moveInto(parsed))
     return error;
+  host = std::move(parsed->module);
+  facts = std::move(parsed->facts);
+  parsed.reset();
   kernels = findArrayKernels(*host);
   for (const ArrayKernel &kernel : kernels)
     items.push_back(kernel.item);

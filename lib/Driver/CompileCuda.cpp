@@ -65,13 +65,13 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
   std::unique_ptr<Module> module;
   PlanRequest request = session.startRequest(session.options.gpuCosts);
   request.guards.areWanted = true;
+  std::unique_ptr<ParsedFile> parsed;
   if (Error error =
-          parse(job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
-            module = std::move(parsed.module);
-            request.facts = std::move(parsed.facts);
-            return Error::success();
-          }))
+          parse(job, session.llvmContext, session.log).moveInto(parsed))
     return error;
+  module = std::move(parsed->module);
+  request.facts = std::move(parsed->facts);
+  parsed.reset();
 
   std::vector<std::string> kernels =
       getNames(session.chooseKernels(findCudaKernels(*module)));
@@ -117,7 +117,7 @@ Expected<CompiledFile> compileCudaFile(Session &session,
                                        const std::string &file) {
   std::optional<CudaFile> cuda;
   for (const std::string &arch : session.options.archs) {
-    Expected<ParseJob> job = session.makeJob(file, arch);
+    Expected<ParseJob> job = session.makeJob(file, arch, /*isCuda=*/true);
     if (!job)
       return job.takeError();
     if (!cuda)

@@ -26,6 +26,9 @@ static Error checkInputs(const Options &options) {
     if (options.command == Command::Compile &&
         sys::fs::equivalent(file, options.output))
       return inputError("-o would overwrite the input '" + file + "'");
+    if (sys::fs::equivalent(file, options.fixesFile))
+      return inputError("--export-fixes would overwrite the input '" + file +
+                        "'");
     if (sys::fs::equivalent(file, options.statisticsFile))
       return inputError("--stats would overwrite the input '" + file + "'");
   }

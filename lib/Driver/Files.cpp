@@ -9,6 +9,8 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Signals.h"
 
+#include <csignal>
+
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
@@ -84,6 +86,15 @@ Error writeFiles(ArrayRef<OutputFile> files, raw_ostream &standardOutput) {
             file.path, writeAll(descriptor, file.contents, /*closes=*/false)))
       return error;
   }
+  // An interrupt now would leave some files edited and others not.
+  sigset_t interrupts;
+  sigset_t before;
+  sigemptyset(&interrupts);
+  for (int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
+    sigaddset(&interrupts, number);
+  pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+  scope_exit allowInterrupts(
+      [&] { pthread_sigmask(SIG_SETMASK, &before, nullptr); });
   for (; !staged.empty(); staged.pop_back())
     if (Error error = staged.back().first.keep(staged.back().second))
       return cannotWrite(staged.back().second,

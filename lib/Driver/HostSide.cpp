@@ -34,6 +34,14 @@ Expected<std::unique_ptr<Module>> HostSide::load() {
       return placeholder.takeError();
     std::vector<std::string> command = getCommand(*placeholder);
     append_values(command, "-emit-llvm", "-Xclang", "-disable-llvm-passes");
+    for (const auto &[path, text] : job.texts) {
+      Expected<std::string> copy =
+          session.scratch.add("cu", joinChevrons(text).value_or(text));
+      if (!copy)
+        return copy.takeError();
+      append_values(command, "-Xclang", "-remap-file", "-Xclang",
+                    path + ";" + *copy);
+    }
     if (!wantsLineInfo(session.options))
       append_values(command, "-gline-tables-only", "-fdebug-compilation-dir=.");
     bitcode = expectedToOptional(
@@ -53,7 +61,7 @@ Error HostSide::inform(const Module &device, PlanRequest &request) {
   Expected<std::unique_ptr<Module>> host = load();
   if (!host || !*host)
     return host.takeError();
-  if (!session.options.onlyReadsSource() && needsObject(session.options))
+  if (session.options.command != Command::Audit && needsObject(session.options))
     request.guards.onHost = findOnlyLaunchedKernels(**host);
   return findHostFacts(**host, device, request.facts).moveInto(request.host);
 }

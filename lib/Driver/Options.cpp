@@ -152,6 +152,7 @@ static Error parseGpus(const InputArgList &arguments, Options &options) {
           "'; --target-gpu takes an architecture such as sm_90, or " +
           listGpuNames());
   }
+  options.namesCard = slowest.has_value();
   options.gpuCosts = slowest.value_or(DeviceCosts{});
   return Error::success();
 }
@@ -216,11 +217,11 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
           "'");
   if (options.command == Command::Doctor)
     return Error::success();
-  if (options.files.empty())
+  if (options.files.empty() && !arguments.hasArg(OPT_Database))
     return inputError("no input file; see --help");
-  for (const Arg *given :
-       arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config,
-                          OPT_Report, OPT_Baseline))
+  for (const Arg *given : arguments.filtered(
+           OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config, OPT_Report,
+           OPT_Baseline, OPT_Database, OPT_Root, OPT_Exclude, OPT_ExportFixes))
     if (StringRef(given->getValue()).empty())
       return inputError("'" + given->getSpelling().rtrim('=') +
                         "' needs a value");
@@ -253,9 +254,9 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
                      options.printsDiff + options.editsInPlace;
   if (destinations > 1)
     return inputError("give only one of -o, --out-dir, --diff and -i");
-  if (options.files.size() > 1 &&
-      (destinations == 0 || !options.output.empty()))
-    return inputError("several files need --out-dir, --diff or -i");
+  if (options.files.size() != 1 && options.printsOneFile())
+    return inputError(
+        "several files need --out-dir, --diff, -i or --export-fixes");
   return Error::success();
 }
 
@@ -273,6 +274,24 @@ std::string Options::spellWith(StringRef option) const {
   return join(map_range(all, quoteForShell), " ");
 }
 
+static Error parseProject(const InputArgList &arguments, Options &options) {
+  options.database = arguments.getLastArgValue(OPT_Database);
+  options.root = arguments.getLastArgValue(OPT_Root);
+  options.exclusions = arguments.getAllArgValues(OPT_Exclude);
+  options.fixesFile = arguments.getLastArgValue(OPT_ExportFixes);
+  if (const Arg *given = arguments.getLastArg(OPT_Jobs);
+      given && !to_integer(given->getValue(), options.jobs, 10))
+    return inputError("-j takes a number of jobs, not '" +
+                      Twine(given->getValue()) + "'");
+  if (const Arg *given = arguments.getLastArg(
+          OPT_Database, OPT_Root, OPT_Exclude, OPT_ExportFixes, OPT_Jobs);
+      given && !options.onlyReadsSource())
+    return inputError(
+        "'" + given->getSpelling().rtrim('=') +
+        "' is an option of 'gpu-rewrite rewrite' and 'gpu-rewrite audit'");
+  return Error::success();
+}
+
 static Error parseReporting(const InputArgList &arguments, Options &options) {
   options.configFile = arguments.getLastArgValue(OPT_Config);
   options.reportFile = arguments.getLastArgValue(OPT_Report);
@@ -282,8 +301,8 @@ static Error parseReporting(const InputArgList &arguments, Options &options) {
   if (!options.reportFile.empty() && !findReportFormat(options.reportFile))
     return inputError(
         "--report takes a file that ends in .json, .sarif or .html");
-  for (const Arg *other :
-       arguments.filtered(OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config))
+  for (const Arg *other : arguments.filtered(
+           OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config, OPT_ExportFixes))
     if (!options.reportFile.empty() && getAbsolutePath(other->getValue()) ==
                                            getAbsolutePath(options.reportFile))
       return inputError("--report and " + other->getSpelling().rtrim('=') +
@@ -366,6 +385,8 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (Error error = parseRun(arguments, options))
     return error;
   if (Error error = parseReporting(arguments, options))
+    return error;
+  if (Error error = parseProject(arguments, options))
     return error;
   if (Error error = checkFit(arguments, options))
     return error;

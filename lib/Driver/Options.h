@@ -41,14 +41,30 @@ struct Options {
     return command == Command::Rewrite || command == Command::Audit;
   }
 
+  /// Whether `rewrite` gives the text of a single file, and so cannot edit
+  /// others.
+  bool printsOneFile() const {
+    return command == Command::Rewrite && outputFolder.empty() && !printsDiff &&
+           !editsInPlace && (fixesFile.empty() || !output.empty());
+  }
+
   Command command = Command::Rewrite;
   std::vector<std::string> files;
   /// What follows `--`.
   std::vector<std::string> flags;
 
+  /// What `-p` names.
+  std::string database;
+  std::string root;
+  /// Zero is one for each core.
+  unsigned jobs = 0;
+
   Policy policy;
   DeviceCosts gpuCosts;
+  /// Whether the command line decides those costs.
+  bool namesCard = false;
   std::vector<std::string> kernels;
+  std::vector<std::string> exclusions;
   bool explains = false;
   std::string configFile;
   std::string reportFile;
@@ -61,6 +77,7 @@ struct Options {
   std::string outputFolder;
   bool printsDiff = false;
   bool editsInPlace = false;
+  std::string fixesFile;
 
   Emit emit = Emit::Exe;
   /// Never empty.

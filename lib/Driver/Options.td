@@ -22,7 +22,16 @@ defm TargetGpu : Value<"target-gpu", "<card>",
                        "The card or architecture whose costs decide what pays">;
 defm Kernel : Value<"kernel", "<name>",
                     "Start only from this function; may be repeated">;
+defm Exclude : Value<"exclude", "<name or glob>",
+                     "Leave this function, file or folder alone; may be repeated">;
 def Explain : Switch<"explain", "Print a remark for every decision">;
+
+def Database : JoinedOrSeparate<["-"], "p">, MetaVarName<"<folder>">,
+               HelpText<"Take files and flags from its compile_commands.json">;
+def : Joined<["-"], "p=">, Alias<Database>;
+defm Root : Value<"root", "<folder>", "Edit nothing outside this folder">;
+def Jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"<count>">,
+           HelpText<"Work on this many files at once (default: one a core)">;
 
 defm Config : Value<"config", "<file>",
                     "Steer by this file (default: the nearest .gpu-rewrite)">;
@@ -38,9 +47,12 @@ def UpdateBaseline : Switch<"update-baseline",
 def Output : JoinedOrSeparate<["-"], "o">, MetaVarName<"<file>">,
              HelpText<"Write to this file, or with '-' to standard output">;
 defm OutDir : Value<"out-dir", "<folder>",
-                    "rewrite: write each file into this folder">;
+                    "rewrite: mirror the edited tree in this folder">;
 def Diff : Switch<"diff", "rewrite: print a patch">;
 def InPlace : Flag<["-"], "i">, HelpText<"rewrite: edit the files in place">;
+
+defm ExportFixes : Value<"export-fixes", "<file>",
+                         "Write the edits for clang-apply-replacements">;
 
 defm Emit : Value<"emit", "<kind>",
                   "compile: exe (default), obj, ptx, cubin, fatbin, mlir or llvm">;

@@ -1,151 +1,262 @@
 //===- Rewrite.cpp - The rewrite command ----------------------------------===//
 
-#include "AuditFindings.h"
 #include "Commands.h"
-#include "SourceKernels.h"
-#include "gpu-rewrite/Plan/Error.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "Patch.h"
+#include "Tasks.h"
+#include "UnreadFiles.h"
+#include "gpu-rewrite/Plan/Paths.h"
 
 using namespace llvm;
 
 namespace gpurw {
 
-/// Mends the promotions in templates and macros, which the rewriter itself does
-/// not edit, and notes that in `plan`.
-static std::vector<Edit> fixUneditablePromotions(ParsedFile &parsed,
-                                                 const std::string &file,
-                                                 Plan &plan) {
-  std::vector<DoubleExpression> expressions =
-      findDoubleExpressions(parsed.source.context, parsed.source.sites);
-  std::vector<Patch> patches;
-  std::set<SiteId> mended;
-  for (auto &[accident, fix] : findSafeFixes(parsed, expressions, plan)) {
-    auto isOutOfReach = [&](const Patch &patch) {
-      return patch.file == file &&
-             (accident->isInTemplate || patch.isInMacroBody);
-    };
-    if (!accident->isDeviceOnly || fix.patches.empty() ||
-        !all_of(fix.patches, isOutOfReach))
-      continue;
-    append_range(patches, fix.patches);
-    mended.insert(accident->sites.begin(), accident->sites.end());
-  }
-  for (Decision decision : std::vector(plan.getDecisions())) {
-    if (decision.aspect != Aspect::Float ||
-        !mended.contains(decision.place.site))
-      continue;
-    decision.outcome = Outcome::Narrowed;
-    decision.rule = Rule::NarrowFloat;
-    decision.ground = Ground::Assumed;
-    decision.reason = "float code fell into it";
-    plan.add(std::move(decision));
-  }
-  return getEdits(patches, file);
+namespace {
+
+class Rewrite {
+public:
+  Rewrite(Session &session, const ProjectFiles &files)
+      : session(session), options(session.options), files(files),
+        workspace(session, files) {}
+
+  Error run();
+
+private:
+  Error read();
+  Reach findReach() const;
+  void placeGuards(const Reach &reach);
+  Error plan(const ProjectRewriter &rewriter);
+  Expected<std::vector<Draft>> draft(const Changes &changes);
+  Expected<FileEdits> findEdits();
+  void report();
+  Error collectOutputs(const ProjectPatch &patch,
+                       std::vector<OutputFile> &outputs) const;
+
+  Session &session;
+  const Options &options;
+  const ProjectFiles &files;
+  Workspace workspace;
+  std::vector<Survey> surveys;
+  /// For each unit, the place in its survey of the function with each symbol.
+  std::vector<StringMap<unsigned>> numbers;
+  std::vector<std::string> sourceFiles;
+  /// As the planner made them, and as they are carried out.
+  std::vector<Plan> plans;
+  std::vector<Plan> agreed;
+};
+
+} // namespace
+
+Error Rewrite::read() {
+  surveys.resize(workspace.getMostUnits());
+  numbers.resize(surveys.size());
+  Error error = workspace.read([&](unsigned unit, const ParsedFile &parsed) {
+    if (options.policy.rewrite)
+      surveys[unit] = parsed.survey(numbers[unit]);
+  });
+  surveys.resize(workspace.units.size());
+  return error;
 }
 
-/// Plans for the text of `parsed` and returns the edits.
-static Expected<std::vector<Edit>>
-findEdits(Session &session, const ParseJob &job, ParsedFile &parsed) {
-  Expected<SourceKernels> kernels = takeKernels(session, job, parsed);
-  if (!kernels)
-    return kernels.takeError();
-  std::vector<Edit> edits;
-  if (kernels->names.empty())
-    return edits;
-  SourceRewriter rewriter(parsed.source);
-  kernels->request.text = rewriter.getConstraints();
-  Expected<PlannedModule> planned = session.plan(
-      std::move(kernels->module), kernels->names, kernels->request);
-  if (!planned)
-    return planned.takeError();
-
-  // A variable that only holds floats is not worth a patch on its own.
-  Tally tally;
-  tally.add(planned->plan);
-  if (tally.changesAnything())
-    edits = rewriter.rewrite(planned->plan);
-  if (job.policy.floats == Narrowing::Promotions) {
-    std::vector<Edit> all;
-    std::ranges::merge(
-        edits, fixUneditablePromotions(parsed, job.file, planned->plan),
-        std::back_inserter(all), [](const Edit &a, const Edit &b) {
-          return a.span.begin < b.span.begin;
-        });
-    edits = std::move(all);
+Reach Rewrite::findReach() const {
+  auto find = [&](unsigned unit,
+                  StringRef symbol) -> std::optional<FunctionId> {
+    auto found = numbers[unit].find(symbol);
+    return found == numbers[unit].end()
+               ? std::nullopt
+               : std::optional(FunctionId{unit, found->second});
+  };
+  auto add = [&](const std::set<Origin> &origins, std::set<FunctionId> &ids) {
+    for (const auto &[unit, symbol] : origins)
+      if (std::optional<FunctionId> id = find(unit, symbol))
+        ids.insert(*id);
+  };
+  Reach reach;
+  add(workspace.reachedByOthers, reach.reachedByOthers);
+  for (auto [number, unit] : enumerate(workspace.units))
+    for (const std::string &symbol : unit.excluded)
+      add({{number, symbol}}, reach.excluded);
+  for (const LinkedKernels &kernels : workspace.linked) {
+    add(kernels.reached, reach.reached);
+    add(kernels.outOfLine, reach.outOfLine);
+    reach.kernels.emplace_back();
+    for (const std::string &symbol : workspace.units[kernels.unit].kernels)
+      if (std::optional<FunctionId> id = find(kernels.unit, symbol);
+          id && kernels.reached.contains({kernels.unit, symbol}))
+        reach.kernels.back()[symbol] = *id;
   }
-  session.report(planned->plan, kernels->request.costs);
-  return edits;
+  return reach;
 }
 
-/// The path of `file` from the current folder, or only its name if it is
-/// outside.
-static std::string getRelativePath(StringRef file) {
-  SmallString<128> path(file);
-  SmallString<128> here;
-  if (sys::fs::make_absolute(path) || sys::fs::current_path(here))
-    return file.str();
-  sys::path::remove_dots(path, /*remove_dot_dot=*/true);
-  StringRef relative = path;
-  return (relative.consume_front((StringRef(here).rtrim('/') + "/").str())
-              ? relative
-              : sys::path::filename(file))
-      .str();
+/// A guard goes on the host only if the launches can be edited.
+void Rewrite::placeGuards(const Reach &reach) {
+  for (auto [linked, kernels] : zip(workspace.linked, reach.kernels)) {
+    GuardPlaces &guards = linked.request.guards;
+    guards.areWanted = workspace.units[linked.unit].command.isCuda;
+    std::erase_if(guards.onHost, [&](const std::string &symbol) {
+      auto found = kernels.find(symbol);
+      return found == kernels.end() || !surveys[linked.unit]
+                                            .functions[found->second.index]
+                                            .canEditLaunches;
+    });
+  }
 }
 
-static Error rewriteFile(Session &session, const std::string &file,
-                         std::vector<OutputFile> &outputs) {
-  const Options &options = session.options;
-  Expected<ParseJob> job = session.makeJob(file, options.archs.front());
-  if (!job)
-    return job.takeError();
-  std::string source;
-  if (Error error = readFile(file).moveInto(source))
-    return error;
-  job->texts[file] = source;
-  std::vector<Edit> edits;
-  if (Error error = parse(
-          *job, session.llvmContext, session.log, [&](ParsedFile &parsed) {
-            return findEdits(session, *job, parsed).moveInto(edits);
+/// Plans again wherever the constraints are new.
+Error Rewrite::plan(const ProjectRewriter &rewriter) {
+  plans.resize(workspace.linked.size());
+  return runTasks(
+      session, "planning", workspace.getKernelFiles(),
+      [&](Session &worker, size_t index) -> Error {
+        LinkedKernels &kernels = workspace.linked[index];
+        TextConstraints constraints = rewriter.getConstraints(kernels.units);
+        constraints.hasIntrinsics =
+            workspace.units[kernels.unit].command.isCuda;
+        if (std::exchange(kernels.request.text, constraints) == constraints)
+          return Error::success();
+        return workspace.plan(worker, kernels).moveInto(plans[index]);
+      });
+}
+
+Expected<std::vector<Draft>> Rewrite::draft(const Changes &changes) {
+  std::vector<unsigned> involved;
+  for (auto [number, functions] : enumerate(changes.functions))
+    if (!changes.sites.empty() &&
+        any_of(functions, [](const FunctionChange &change) {
+          return change.placement != Placement::Nowhere;
+        }))
+      involved.push_back(number);
+  std::vector<std::vector<Draft>> drafts(surveys.size());
+  if (Error error = workspace.revisit(
+          involved, [&](unsigned unit, const ParsedFile &parsed) {
+            drafts[unit] = draftUnit(parsed.getSource(), changes, unit);
           }))
     return error;
-  std::string text = applyEdits(source, edits);
-  if (text != source)
-    if (Error error = checkEdited(session, file, {{file, text}}))
-      return error;
+  std::vector<Draft> all;
+  for (std::vector<Draft> &own : drafts)
+    std::ranges::move(own, std::back_inserter(all));
+  return all;
+}
 
+Expected<FileEdits> Rewrite::findEdits() {
+  std::set<std::string> parsed;
+  for (const Survey &survey : surveys)
+    parsed.insert(survey.files.begin(), survey.files.end());
+  Reach reach = findReach();
+  placeGuards(reach);
+  ProjectRewriter rewriter(surveys, std::move(reach),
+                           findUnreadFiles(files, sourceFiles, parsed));
+  while (true) {
+    if (Error error = plan(rewriter))
+      return error;
+    if (rewriter.reconsider(plans))
+      continue;
+    agreed = plans;
+    Expected<std::vector<Draft>> drafts = draft(rewriter.agree(agreed));
+    if (!drafts)
+      return drafts.takeError();
+    if (!rewriter.reconsider(*drafts))
+      return rewriter.merge(*drafts, workspace.getTexts());
+  }
+}
+
+/// Reports on all files as one, in which each piece of text counts once.
+void Rewrite::report() {
+  std::map<StringRef, SiteId> firstOfKey;
+  DenseMap<SiteId, SiteId> sameText;
+  for (const Survey &survey : surveys)
+    for (const FunctionRecord &function : survey.functions)
+      for (const SiteRecord &site : function.sites)
+        sameText[site.id] =
+            firstOfKey.try_emplace(site.key, site.id).first->second;
+  Plan all;
+  std::map<std::string, std::string> owners;
+  for (Plan &plan : agreed) {
+    for (Decision decision : plan.getDecisions()) {
+      if (decision.rule == Rule::Uneditable && decision.place.site == noSite &&
+          decision.isInUserCode) {
+        auto [owner, isNew] = owners.try_emplace(decision.position.file);
+        if (isNew)
+          owner->second =
+              files.scope.findOwner(getRealPath(decision.position.file));
+        decision.reason =
+            (owner->second.empty() ? decision.reason : owner->second) +
+            "; 'gpu-rewrite compile' reaches it";
+      }
+      decision.place = {
+          sameText.lookup_or(decision.place.site, decision.place.site),
+          static_cast<uint32_t>(all.getDecisions().size())};
+      all.add(std::move(decision));
+    }
+    append_range(all.guards, plan.guards);
+    append_range(all.advice, plan.advice);
+  }
+  if (!agreed.empty())
+    session.report(all, files.costs);
+}
+
+Error Rewrite::collectOutputs(const ProjectPatch &patch,
+                              std::vector<OutputFile> &outputs) const {
+  if (!options.fixesFile.empty())
+    if (Error error = patch.addFixes(files, options.fixesFile, outputs))
+      return error;
+  if (options.editsInPlace)
+    return patch.addInPlace(outputs);
   if (options.printsDiff)
-    outputs.push_back({"-", formatDiff(getRelativePath(file), source, edits)});
-  else if (!options.outputFolder.empty())
-    outputs.push_back(
-        {options.outputFolder + "/" + getRelativePath(file), text});
-  else if (!options.editsInPlace)
-    outputs.push_back({options.output.empty() ? "-" : options.output, text});
-  else if (text != source)
-    outputs.push_back({file, text});
-  return Error::success();
+    outputs.push_back({"-", patch.formatDiff(files)});
+  if (options.printsOneFile()) {
+    std::string path = getRealPath(options.files.front());
+    Expected<std::string> text = patch.edited.contains(path)
+                                     ? patch.edited.at(path)
+                                     : readFile(options.files.front());
+    return std::move(text).moveInto(
+        outputs
+            .emplace_back(
+                OutputFile{options.output.empty() ? "-" : options.output, ""})
+            .contents);
+  }
+  if (options.outputFolder.empty())
+    return Error::success();
+  // The mirror has all that the files include, so that it builds by itself.
+  std::set<std::string> paths(options.files.begin(), options.files.end());
+  if (paths.empty())
+    paths.insert(sourceFiles.begin(), sourceFiles.end());
+  for (const Unit &unit : workspace.units)
+    for (const std::string &path : unit.facts.userFiles)
+      if (unit.texts.contains(getRealPath(path)))
+        paths.insert(path);
+  for (const std::string &path : make_first_range(patch.edited))
+    paths.insert(path);
+  return patch.addMirror(files, options.outputFolder, paths, outputs);
+}
+
+Error Rewrite::run() {
+  if (Error error = read())
+    return error;
+  if (!options.printsOneFile())
+    sourceFiles = listSourceFiles(
+        files.root,
+        options.outputFolder.empty() ? "" : getRealPath(options.outputFolder));
+  Expected<FileEdits> edits =
+      workspace.linked.empty() ? FileEdits() : findEdits();
+  if (!edits)
+    return edits.takeError();
+  ProjectPatch patch(workspace.getTexts(), std::move(*edits));
+  if (Error error = verify(session, files, workspace, patch, agreed))
+    return error;
+  report();
+  std::vector<OutputFile> outputs;
+  if (Error error = collectOutputs(patch, outputs))
+    return error;
+  if (!options.printsOneFile())
+    for (const std::string &path : make_first_range(patch.edited))
+      session.editedFiles.push_back(files.getPathFromRoot(path));
+  return session.finish(std::move(outputs));
 }
 
 Error rewriteFiles(Session &session) {
-  std::vector<OutputFile> outputs;
-  for (const std::string &file : session.options.files)
-    if (Error error = rewriteFile(session, file, outputs))
-      return error;
-  if (Error error = session.checkKernelNames())
-    return error;
-  if (!session.options.outputFolder.empty()) {
-    std::set<std::string> paths;
-    for (const OutputFile &output : outputs)
-      if (!paths.insert(output.path).second)
-        return inputError("two files would both be written to '" + output.path +
-                          "'; run from a folder that contains them both");
-    for (const std::string &path : paths)
-      if (std::error_code problem =
-              sys::fs::create_directories(sys::path::parent_path(path)))
-        return inputError("cannot create the folder for '" + path +
-                          "': " + problem.message());
-  }
-  return session.finish(std::move(outputs));
+  Expected<std::unique_ptr<ProjectFiles>> files =
+      ProjectFiles::find(session.options);
+  return files ? Rewrite(session, **files).run() : files.takeError();
 }
 
 } // namespace gpurw

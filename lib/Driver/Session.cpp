@@ -80,7 +80,7 @@ PlanRequest Session::startRequest(const DeviceCosts &costs) const {
 }
 
 Expected<ParseJob> Session::makeJob(const std::string &file,
-                                    const std::string &arch) {
+                                    const std::string &arch, bool isCuda) {
   ParseJob job{installation,   file,    options.flags,
                options.policy, nullptr, arch};
   if (Error error = findConfig(file).moveInto(job.config))
@@ -88,7 +88,9 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
   job.isOnlyRead = options.onlyReadsSource();
   job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
-  if (isCudaFile(file)) {
+  if (job.isOnlyRead)
+    job.wanted = options.kernels;
+  if (isCuda) {
     Expected<const CudaToolkit &> cuda = getToolkit();
     if (!cuda)
       return cuda.takeError();
@@ -114,14 +116,23 @@ Session::chooseKernels(ArrayRef<Function *> candidates) {
   return chosen;
 }
 
-Error Session::checkKernelNames() const {
+void Session::noteUse(const SourceFacts &facts, const Config *copy,
+                      const std::string &file) {
+  userFiles.insert(facts.userFiles.begin(), facts.userFiles.end());
+  if (copy)
+    for (auto [entry, used] :
+         zip(cantFail(findConfig(file))->entries, copy->entries))
+      entry.hasMatched |= used.hasMatched;
+}
+
+Error Session::checkKernelNames(const std::set<std::string> &found) const {
   for (const std::string &name : options.kernels)
-    if (!foundKernels.contains(name))
+    if (!found.contains(name))
       return inputError(
           "--kernel=" + name +
-          " matches nothing; it takes a __global__ function in CUDA, or under "
-          "'rewrite' and 'audit' any C or C++ function that the file defines "
-          "and uses");
+          " matches nothing; it takes a __global__ function, or under "
+          "'rewrite' and 'audit' any "
+          "device function of a CUDA file and any function of a C or C++ file");
   return Error::success();
 }
 
@@ -189,6 +200,9 @@ void Session::printSummary() const {
     gpurw::printSummary(
         tally, device,
         [&](StringRef option) { return options.spellWith(option); }, log);
+  if (!editedFiles.empty())
+    log << "  the patch changes "
+        << listSome({editedFiles.begin(), editedFiles.end()}) << "\n";
 }
 
 } // namespace gpurw

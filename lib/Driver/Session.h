@@ -31,14 +31,21 @@ public:
 
   /// The job for `file`, on the device side of `arch` if it is CUDA.
   llvm::Expected<ParseJob> makeJob(const std::string &file,
-                                   const std::string &arch);
+                                   const std::string &arch, bool isCuda);
 
   /// The functions that `--kernel` chooses among `candidates`. All, without it.
   std::vector<llvm::Function *>
   chooseKernels(llvm::ArrayRef<llvm::Function *> candidates);
 
   /// Fails if a `--kernel` has chosen nothing in any file.
-  llvm::Error checkKernelNames() const;
+  llvm::Error checkKernelNames() const {
+    return checkKernelNames(foundKernels);
+  }
+  llvm::Error checkKernelNames(const std::set<std::string> &found) const;
+
+  /// Notes a parse of `file` that was made with a copy of its config.
+  void noteUse(const SourceFacts &facts, const Config *copy,
+               const std::string &file);
 
   PlanRequest startRequest(const DeviceCosts &costs) const;
 
@@ -66,6 +73,8 @@ public:
   DiagnosticPrinter printer;
   Scratch scratch;
   llvm::LLVMContext llvmContext;
+  /// For the summary.
+  std::vector<std::string> editedFiles;
 
 private:
   llvm::Expected<Config *> findConfig(const std::string &file);

@@ -7,6 +7,7 @@
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -113,6 +114,21 @@ std::vector<std::string> translateFlags(ArrayRef<std::string> flags) {
       translated.push_back(flag);
   }
   return translated;
+}
+
+std::optional<std::string> joinChevrons(StringRef text) {
+  llvm::Regex launch("(<<[ \t]*<)[^;]*(>>[ \t]*>)[[:space:]]*\\(");
+  std::string joined = text.str();
+  SmallVector<StringRef> match;
+  for (size_t at = text.find("<<"); at != StringRef::npos;
+       at = text.find("<<", at + 2))
+    if (text.drop_front(at + 2).ltrim(" \t").starts_with("<") &&
+        launch.match(text.substr(at).split(';').first, &match))
+      for (StringRef chevrons : ArrayRef(match).drop_front())
+        joined.replace(chevrons.data() - text.data(), chevrons.size(),
+                       std::string(3, chevrons.front()) +
+                           std::string(chevrons.size() - 3, ' '));
+  return joined == text ? std::nullopt : std::optional(joined);
 }
 
 } // namespace gpurw

@@ -20,10 +20,11 @@ std::vector<Function *> findCudaKernels(Module &module) {
   return kernels;
 }
 
-void hideDeviceFunctions(Module &module) {
+void hideDeviceFunctions(Module &module, ArrayRef<std::string> exceptions) {
   for (Function &function : module) {
     if (function.getCallingConv() != CallingConv::PTX_Kernel &&
-        !function.isDeclaration()) {
+        !function.isDeclaration() &&
+        !is_contained(exceptions, function.getName())) {
       function.setComdat(nullptr);
       function.setLinkage(GlobalValue::InternalLinkage);
     }

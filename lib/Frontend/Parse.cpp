@@ -5,7 +5,7 @@
 #include "SiteMarks.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Error.h"
-#include "gpu-rewrite/Source/DroppedText.h"
+#include "gpu-rewrite/Source/Preprocessing.h"
 #include "gpu-rewrite/Source/Promotions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclGroup.h"
@@ -16,6 +16,8 @@
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
 
+#include "gpu-rewrite/Plan/Paths.h"
+#include "clang/Frontend/FrontendActions.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
@@ -28,13 +30,11 @@ namespace {
 /// be moved without a later instantiation copying their synthetic locations.
 class DelayedCodeGen : public ASTConsumer {
 public:
-  using Finish = llvm::function_ref<void(ASTContext &, CodeGenerator &,
-                                         const SiteTable &)>;
-  using Prepare = llvm::function_ref<void(ASTContext &, SiteTable &)>;
+  using Prepare = llvm::function_ref<void(ASTContext &)>;
 
-  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator, Prepare prepare,
-                 Finish finish)
-      : generator(std::move(generator)), prepare(prepare), finish(finish) {}
+  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator,
+                 const SiteTable &sites, Prepare prepare)
+      : generator(std::move(generator)), sites(sites), prepare(prepare) {}
 
   void Initialize(ASTContext &context) override {
     generator->Initialize(context);
@@ -65,8 +65,7 @@ public:
   void HandleTranslationUnit(ASTContext &context) override {
     if (context.getDiagnostics().hasErrorOccurred())
       return;
-    SiteTable sites;
-    prepare(context, sites);
+    prepare(context);
     if (context.getDiagnostics().hasErrorOccurred())
       return;
     sites.withSyntheticLocations(context, [&] {
@@ -74,8 +73,6 @@ public:
         event();
       generator->HandleTranslationUnit(context);
     });
-    if (!context.getDiagnostics().hasErrorOccurred())
-      finish(context, *generator, sites);
   }
 
 private:
@@ -86,42 +83,112 @@ private:
   }
 
   std::unique_ptr<CodeGenerator> generator;
+  const SiteTable &sites;
   Prepare prepare;
-  Finish finish;
   std::vector<std::function<void()>> events;
 };
 
 class ParseAction : public ASTFrontendAction {
 public:
-  ParseAction(llvm::LLVMContext &context, DroppedText *dropped,
-              DelayedCodeGen::Prepare prepare, DelayedCodeGen::Finish finish)
-      : context(context), dropped(dropped), prepare(prepare), finish(finish) {}
+  ParseAction(llvm::LLVMContext &context, const SiteTable &sites,
+              DelayedCodeGen::Prepare prepare)
+      : context(context), sites(sites), prepare(prepare) {}
+
+  CodeGenerator *generator = nullptr;
 
 protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef file) override {
-    if (dropped)
-      dropped->listenTo(compiler.getPreprocessor());
-    return std::make_unique<DelayedCodeGen>(
-        CreateLLVMCodeGen(compiler, file, context), prepare, finish);
+    std::unique_ptr<CodeGenerator> owned =
+        CreateLLVMCodeGen(compiler, file, context);
+    generator = owned.get();
+    return std::make_unique<DelayedCodeGen>(std::move(owned), sites, prepare);
   }
 
 private:
   llvm::LLVMContext &context;
-  DroppedText *dropped;
+  const SiteTable &sites;
   DelayedCodeGen::Prepare prepare;
-  DelayedCodeGen::Finish finish;
 };
 
 } // namespace
 
+struct ParsedFile::Compilation {
+  Compilation(std::shared_ptr<CompilerInvocation> invocation,
+              const ParseJob &job)
+      : sites(job.firstSite), scope(job.scope),
+        compiler(std::move(invocation)) {}
+  ~Compilation() {
+    if (action && !action->getCurrentInput().isEmpty())
+      action->EndSourceFile();
+  }
+
+  Preprocessing preprocessing;
+  SiteTable sites;
+  const EditScope *scope;
+  CompilerInstance compiler;
+  std::optional<ParseAction> action;
+};
+
+ParsedFile::ParsedFile(std::unique_ptr<Compilation> compilation)
+    : compilation(std::move(compilation)) {}
+
+ParsedFile::~ParsedFile() = default;
+
+SourceUnit ParsedFile::getSource() const {
+  return {compilation->compiler.getASTContext(), compilation->sites,
+          compilation->preprocessing, compilation->scope};
+}
+
+const Decl *ParsedFile::findDefinition(StringRef symbol) const {
+  auto *function = dyn_cast_if_present<FunctionDecl>(
+      compilation->action->generator->GetDeclForMangledName(symbol));
+  return function ? function->getDefinition() : nullptr;
+}
+
+bool ParsedFile::isDeclaredByUser(StringRef symbol) const {
+  const Decl *declaration =
+      compilation->action->generator->GetDeclForMangledName(symbol);
+  return declaration && !declaration->isImplicit() &&
+         !compilation->compiler.getSourceManager().isInSystemHeader(
+             declaration->getLocation());
+}
+
+std::map<std::string, std::string> ParsedFile::getUserTexts() const {
+  const SourceManager &sources = compilation->compiler.getSourceManager();
+  std::map<std::string, std::string> texts;
+  for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
+    const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
+    if (!entry.isFile() ||
+        SrcMgr::isSystem(entry.getFile().getFileCharacteristic()))
+      continue;
+    if (const SrcMgr::ContentCache &content = entry.getFile().getContentCache();
+        content.OrigEntry)
+      texts[getRealPath(content.OrigEntry->getName())] =
+          content.getBufferDataIfLoaded().value_or("");
+  }
+  return texts;
+}
+
+Survey ParsedFile::survey(llvm::StringMap<unsigned> &numbers) const {
+  llvm::DenseMap<const Decl *, unsigned> numberOfDefinition;
+  Survey result = surveyUnit(getSource(), numberOfDefinition);
+  for (const llvm::Function &function : *module)
+    if (unsigned number =
+            function.isDeclaration()
+                ? 0
+                : numberOfDefinition.lookup(findDefinition(function.getName())))
+      numbers[function.getName()] = number;
+  return result;
+}
+
 static std::shared_ptr<CompilerInvocation>
-createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
+createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
   std::vector<std::string> arguments = job.getSourceFlags();
   llvm::append_values(arguments, "-gline-tables-only",
                       "-fdebug-compilation-dir=.");
   if (job.toolkit)
-    arguments.emplace_back("--cuda-device-only");
+    arguments.emplace_back(forHost ? "--cuda-host-only" : "--cuda-device-only");
   std::vector<const char *> command{job.installation.clang.c_str()};
   for (const std::string &argument : arguments)
     command.push_back(argument.c_str());
@@ -149,7 +216,9 @@ createInvocation(const ParseJob &job, llvm::raw_ostream &log) {
   generation.setInlining(CodeGenOptions::NormalInlining);
   for (const auto &[path, text] : job.texts)
     invocation->getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
+        path, llvm::MemoryBuffer::getMemBufferCopy(
+                  joinChevrons(text).value_or(text), path)
+                  .release());
   return invocation;
 }
 
@@ -186,12 +255,48 @@ static void nameKernels(ParsedFile &parsed) {
             parameter->getNameAsString());
 }
 
-llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
-                  llvm::raw_ostream &log,
-                  llvm::function_ref<llvm::Error(ParsedFile &)> use) {
+static void prepareCompiler(CompilerInstance &compiler,
+                            llvm::raw_ostream &log) {
+  compiler.createVirtualFileSystem();
+  compiler.createDiagnostics(
+      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(llvm::nulls());
+}
+
+bool compiles(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
+  std::shared_ptr<CompilerInvocation> invocation =
+      createInvocation(job, forHost, log);
+  if (!invocation)
+    return false;
+  CompilerInstance compiler(invocation);
+  prepareCompiler(compiler, log);
+  SyntaxOnlyAction action;
+  return compiler.ExecuteAction(action);
+}
+
+/// Numbers the sites, and finds what the user says about them.
+static void prepareSites(const ParseJob &job, ASTContext &ast,
+                         const Preprocessing &preprocessing, SiteTable &sites,
+                         SourceFacts &facts) {
+  facts.userFiles = findUserFiles(ast.getSourceManager());
+  facts.hasFastMath = job.toolkit && asksForIntrinsics(job.flags);
+  markAsUsed(ast, job.wanted);
+  if (!job.policy.rewrite)
+    return;
+  sites.number(ast, job.scope);
+  resolveSteering(ast, preprocessing.comments, job.config, sites, facts);
+  if (job.policy.floats == Narrowing::Promotions)
+    for (const DoubleExpression &expression : findDoubleExpressions(ast, sites))
+      if (expression.isAccident)
+        facts.promoted.insert(expression.sites.begin(), expression.sites.end());
+}
+
+llvm::Expected<std::unique_ptr<ParsedFile>>
+parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
   if (llvm::Error error = checkFlags(job.flags))
     return error;
-  std::shared_ptr<CompilerInvocation> invocation = createInvocation(job, log);
+  std::shared_ptr<CompilerInvocation> invocation =
+      createInvocation(job, /*forHost=*/false, log);
   if (!invocation)
     return inputError(
         "Clang does not accept the flags for '" + job.file +
@@ -202,52 +307,35 @@ llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
     return inputError(
         "kernels have neither rounding modes nor floating-point traps; drop "
         "-frounding-math, -ftrapping-math or -ffp-model=strict");
-  DroppedText dropped;
-  CompilerInstance compiler(invocation);
-  compiler.createVirtualFileSystem();
-  compiler.createDiagnostics(
-      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
-  compiler.setVerboseOutputStream(llvm::nulls());
-
-  SourceFacts facts;
-  auto prepare = [&](ASTContext &ast, SiteTable &sites) {
-    facts.userFiles = findUserFiles(ast.getSourceManager());
-    facts.hasFastMath = job.toolkit && asksForIntrinsics(job.flags);
-    if (!job.policy.rewrite)
-      return;
-    sites.number(ast);
-    resolveSteering(ast, dropped.getComments(), job.config, sites, facts);
-    if (job.policy.floats == Narrowing::Promotions)
-      for (const DoubleExpression &expression :
-           findDoubleExpressions(ast, sites))
-        if (expression.isAccident)
-          facts.promoted.insert(expression.sites.begin(),
-                                expression.sites.end());
+  auto owned = std::make_unique<ParsedFile::Compilation>(invocation, job);
+  ParsedFile::Compilation &compilation = *owned;
+  auto parsed = std::make_unique<ParsedFile>(std::move(owned));
+  CompilerInstance &compiler = compilation.compiler;
+  prepareCompiler(compiler, log);
+  auto prepare = [&](ASTContext &ast) {
+    prepareSites(job, ast, compilation.preprocessing, compilation.sites,
+                 parsed->facts);
   };
-  std::optional<llvm::Error> result;
-  auto finish = [&](ASTContext &ast, CodeGenerator &generator,
-                    const SiteTable &sites) {
-    auto findDefinition = [&](StringRef name) -> const Decl * {
-      auto *function = dyn_cast_if_present<FunctionDecl>(
-          generator.GetDeclForMangledName(name));
-      return function ? function->getDefinition() : nullptr;
-    };
-    ParsedFile parsed{generator.ReleaseModule(),
-                      std::move(facts),
-                      {ast, sites, dropped.getSkippedRanges(), {}, {}},
-                      findDefinition};
-    markSites(*parsed.module, sites, findDefinition);
-    nameKernels(parsed);
-    result.emplace(use(parsed));
-  };
-  ParseAction action(context, job.policy.rewrite ? &dropped : nullptr, prepare,
-                     finish);
-  compiler.ExecuteAction(action);
-  if (!result)
+  ParseAction &action =
+      compilation.action.emplace(context, compilation.sites, prepare);
+  bool hasBegun = compiler.createTarget() &&
+                  action.BeginSourceFile(
+                      compiler, compiler.getFrontendOpts().Inputs.front());
+  if (hasBegun && job.policy.rewrite)
+    compilation.preprocessing.listenTo(compiler.getPreprocessor());
+  bool isParsed = hasBegun && !errorToBool(action.Execute()) &&
+                  !compiler.getDiagnostics().hasErrorOccurred();
+  // The syntax tree may outlive `log`.
+  compiler.getDiagnostics().setClient(new IgnoringDiagConsumer());
+  if (!isParsed)
     return inputError("'" + job.file +
                       "' does not compile; mend the errors above, or pass "
                       "the flags that it needs after '--'");
-  return std::move(*result);
+  parsed->module = action.generator->ReleaseModule();
+  markSites(*parsed->module, compilation.sites,
+            [&](StringRef symbol) { return parsed->findDefinition(symbol); });
+  nameKernels(*parsed);
+  return parsed;
 }
 
 } // namespace gpurw

@@ -115,7 +115,8 @@ void markSites(Module &module, const SiteTable &sites,
         instruction.setDebugLoc(locate(scope, variable, sites));
       else if (at && at->getFilename().ends_with(siteFileName) &&
                at->getLine() != 0)
-        instruction.setDebugLoc(locate(at->getScope(), at->getLine(), sites));
+        instruction.setDebugLoc(
+            locate(at->getScope(), sites.getSiteOfLine(at->getLine()), sites));
 
       if (result != noSite && isa<ReturnInst>(instruction))
         instruction.setOperand(0, createTag(instruction.getOperand(0),

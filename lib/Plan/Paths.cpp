@@ -1,6 +1,8 @@
 //===- Paths.cpp - Paths as stored files spell them -----------------------===//
 
 #include "gpu-rewrite/Plan/Paths.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <filesystem>
 
@@ -15,6 +17,17 @@ std::string getAbsolutePath(llvm::StringRef path) {
 std::string getPathFrom(llvm::StringRef folder, llvm::StringRef path) {
   return std::filesystem::path(getAbsolutePath(path))
       .lexically_relative(getAbsolutePath(folder));
+}
+
+std::string getRealPath(llvm::StringRef path) {
+  llvm::SmallString<128> real;
+  return llvm::sys::fs::real_path(path, real) ? getAbsolutePath(path)
+                                              : std::string(real);
+}
+
+bool isWithin(llvm::StringRef folder, llvm::StringRef path) {
+  return path.consume_front(folder.rtrim('/')) &&
+         (path.empty() || path.starts_with("/"));
 }
 
 } // namespace gpurw

@@ -23,22 +23,4 @@ const Decision *Plan::findNarrowed(Place place, Aspect aspect) const {
   return decision && decision->isNarrowed() ? decision : nullptr;
 }
 
-std::optional<Decision> Plan::findNarrowedSite(SiteId site,
-                                               Aspect aspect) const {
-  if (site == noSite)
-    return std::nullopt;
-  std::optional<Decision> common;
-  auto end = index.lower_bound({aspect, Place{site + 1, 0}});
-  for (auto it = index.lower_bound({aspect, Place{site, 0}}); it != end; ++it) {
-    const Decision &copy = decisions[it->second];
-    if (!common)
-      common = copy;
-    if (!copy.isNarrowed() || copy.rule != common->rule ||
-        copy.exponent != common->exponent)
-      return std::nullopt;
-    common->fit = common->fit & copy.fit;
-  }
-  return common;
-}
-
 } // namespace gpurw

@@ -170,7 +170,7 @@ void printRemarks(const Plan &plan, bool everything,
                         guard.description);
 }
 
-static std::string listSome(const std::set<std::string> &names) {
+std::string listSome(const std::set<std::string> &names) {
   constexpr size_t most = 4;
   SmallVector<StringRef> all(names.begin(), names.end());
   return join(ArrayRef(all).take_front(most), ", ") +

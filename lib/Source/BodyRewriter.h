@@ -1,62 +1,100 @@
-//===- BodyRewriter.h - Retypes the statements of one function --*- C++ -*-===//
+//===- BodyRewriter.h - Applies the changes to one function -----*- C++ -*-===//
 //
 // Each expression is edited bottom-up and reports the type that its text now
 // has. Its parent then adds a cast only if C++ would otherwise compute in
 // another type than the plan says, or pick another overload. So any plan gives
 // text that means what the plan means.
 //
+// In text that also serves double, float is written as the name of the
+// precision, such as `T`. With double for `T`, every edit then comes to
+// nothing.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef GPU_REWRITE_LIB_SOURCE_BODYREWRITER_H
 #define GPU_REWRITE_LIB_SOURCE_BODYREWRITER_H
 
+#include "Editor.h"
 #include "NewTypes.h"
+#include "Syntax.h"
 
 namespace gpurw {
 
 class BodyRewriter {
 public:
-  BodyRewriter(const clang::ASTContext &context, const NewTypes &types,
-               EditList &edits)
-      : context(context), file(context), types(types), edits(edits) {}
+  BodyRewriter(const SourceText &text, const NewTypes &types,
+               const FunctionChange &change, Editor &edits)
+      : context(types.unit.context), text(text), types(types), change(change),
+        edits(edits) {}
 
-  void rewriteBody(const clang::FunctionDecl *function);
+  /// `declaration` is one of those that hold the text of `function`.
+  void rewriteSignature(const clang::FunctionDecl *declaration,
+                        const clang::FunctionDecl *function);
+  void rewriteDefinition(const clang::FunctionDecl *function);
 
 private:
   using Expr = clang::Expr;
   using QualType = clang::QualType;
 
   // Statements.cpp
+  void rewriteBody(const clang::FunctionDecl *function);
   void rewriteStatement(const clang::Stmt *statement);
+  void rewriteDeclarations(const clang::DeclStmt *statement);
+  void splitBefore(const clang::Decl *previous,
+                   const clang::DeclStmt *statement, const std::string &type);
   void rewriteVariable(const clang::VarDecl *variable);
   void rewriteInitializer(const Expr *initializer, QualType type,
                           bool mustBeExact);
   void rewriteReturn(const Expr *value);
+  QualType getNewType(const clang::VarDecl *variable) const;
 
   // Expressions.cpp
   /// Edits `expression` and returns its new type. With a `wish`, literals and
   /// casts take that type; the value must then be meant to be narrowed.
   QualType rewrite(const Expr *expression, QualType wish = {});
-  QualType rewriteAccess(const Expr *access);
-  QualType rewriteLiteral(const Expr *literal, QualType wish);
+  QualType rewriteAccess(const Expr *access, QualType wish);
   QualType rewriteCast(const clang::ExplicitCastExpr *cast, QualType wish);
+  bool removeCast(const clang::ExplicitCastExpr *cast);
   QualType rewriteChoice(const clang::ConditionalOperator *choice,
                          QualType wish);
+  void rewriteLambda(const clang::LambdaExpr *lambda);
+  void rewriteList(const clang::InitListExpr *list);
   void rewriteChildren(const Expr *expression);
+
+  // Constants.cpp
+  void findLocalConstants(const clang::FunctionDecl *function);
+  QualType rewriteInteger(const clang::IntegerLiteral *literal, QualType wish);
+  /// These return whether the constant is a float now.
+  bool rewriteLiterals(const Expr *constant);
+  bool respell(const Expr *constant, const Layer *macro);
+  bool rewriteGlobalConstant(const clang::DeclRefExpr *use);
+  bool addSuffixInMacro(const Expr *literal, const Expr *neighbour);
 
   // Operators.cpp
   QualType rewriteUnary(const clang::UnaryOperator *op, QualType wish);
   QualType rewriteBinary(const clang::BinaryOperator *op, QualType wish);
   QualType rewriteUpdate(const clang::CompoundAssignOperator *op);
+  QualType spellOut(const clang::CompoundAssignOperator *op);
   QualType rewriteArithmetic(const clang::BinaryOperator *op);
-  void rewriteAsFastDivision(const clang::BinaryOperator *op);
+  QualType chooseType(const clang::BinaryOperator *op) const;
+  QualType rewriteAsFastDivision(const clang::BinaryOperator *op);
   QualType rewriteAsReciprocalRoot(const clang::BinaryOperator *op);
+  /// The text of `part` where the sign of `op` is written.
+  std::optional<Piece> findBeside(const clang::BinaryOperator *op,
+                                  const Expr *part) const;
 
   // Calls.cpp
   QualType rewriteCall(const clang::CallExpr *call);
+  QualType rewriteUserCall(const clang::CallExpr *call,
+                           const clang::FunctionDecl *callee);
   QualType rewriteMathCall(const clang::CallExpr *call,
                            const MathFunction &function);
   bool rewriteAsProduct(const clang::CallExpr *call, int exponent);
+  void rewriteConstruction(const clang::CXXConstructExpr *construction);
+  /// Edits an argument for a parameter that stays, so that the call chooses as
+  /// before.
+  void pass(const Expr *argument, const clang::FunctionDecl *callee,
+            unsigned index);
 
   // Conversions.cpp
   /// Edits `expression`, which must end up with the type it had.
@@ -71,11 +109,23 @@ private:
   void keepWide(const Expr *left, QualType leftType, const Expr *right,
                 QualType rightType, QualType wide);
   void addCast(const Expr *expression, QualType type);
+  /// What goes before and after `operand` to cast it.
+  std::pair<std::string, std::string> spellCast(const Expr *operand,
+                                                QualType type) const;
+  bool isWider(QualType type, QualType narrow) const;
   bool needsParentheses(const Expr *operand) const;
   bool isPlanned(const clang::Stmt *node) const;
   QualType promote(QualType type) const;
   std::string spell(QualType type) const;
-  bool isSame(QualType a, QualType b) const {
+
+  std::optional<Piece> find(const clang::Stmt *node) const {
+    return text.find(node->getSourceRange(), change.reach);
+  }
+  bool isGeneric() const { return !change.precision.empty(); }
+  bool isFloat(QualType type) const {
+    return !type.isNull() && isSame(type, context.FloatTy);
+  }
+  static bool isSame(QualType a, QualType b) {
     return clang::ASTContext::hasSameUnqualifiedType(a, b);
   }
   static QualType getWrittenType(const Expr *expression) {
@@ -83,10 +133,15 @@ private:
   }
 
   const clang::ASTContext &context;
-  MainFile file;
+  const SourceText &text;
   const NewTypes &types;
-  EditList &edits;
+  const FunctionChange &change;
+  Editor &edits;
   const clang::FunctionDecl *enclosing = nullptr;
+  /// The local constants that become floats, on the chance that all their uses
+  /// want that.
+  llvm::DenseSet<const clang::Decl *> floatConstants;
+  llvm::DenseSet<const Expr *> usesAsFloat;
   /// Expressions in places where a product needs no parentheses.
   llvm::DenseSet<const Expr *> loose;
   /// Expressions that were given a cast.

@@ -1,24 +1,41 @@
 gpurw_add_library(gpurwSource
   SOURCES
+    Agreement.cpp
     Calls.cpp
+    Constants.cpp
     Conversions.cpp
-    DroppedText.cpp
-    Editability.cpp
+    Editor.cpp
     Edits.cpp
     Expressions.cpp
     FloatNames.cpp
+    GuardTest.cpp
+    GuardedCode.cpp
+    GuardedKernels.cpp
+    HiddenText.cpp
     Inventory.cpp
-    MainFile.cpp
+    KeptCalls.cpp
+    Layout.cpp
+    Merge.cpp
     NewTypes.cpp
     Operators.cpp
+    Overloads.cpp
+    Precision.cpp
+    Preprocessing.cpp
+    Project.cpp
     PromotionFixes.cpp
     Promotions.cpp
+    Replacements.cpp
     Rewriter.cpp
-    SharedFunctions.cpp
+    SiteGroups.cpp
     Sites.cpp
+    SourceText.cpp
     Statements.cpp
     Steering.cpp
     SteeringComments.cpp
+    Survey.cpp
+    SurveySites.cpp
+    Syntax.cpp
     TextUses.cpp
+    Twins.cpp
   HEADERS Clang
   LINKS gpurwNumerics gpurwPlan clang-cpp)

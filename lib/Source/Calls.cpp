@@ -1,6 +1,8 @@
-//===- Calls.cpp - Retypes calls ------------------------------------------===//
+//===- Calls.cpp - Edits of calls -----------------------------------------===//
 
 #include "BodyRewriter.h"
+#include "Overloads.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -9,47 +11,110 @@ namespace gpurw {
 /// A longer base is not worth reading several times.
 static constexpr unsigned longestRepeatedBase = 40;
 
-QualType BodyRewriter::rewriteCall(const CallExpr *call) {
-  if (!isa<CXXOperatorCallExpr>(call))
-    for (const Expr *argument : call->arguments())
+void BodyRewriter::pass(const Expr *argument, const FunctionDecl *callee,
+                        unsigned index) {
+  QualType type = index < callee->getNumParams()
+                      ? callee->getParamDecl(index)->getType()
+                      : context.DoubleTy;
+  bool isFree = isDouble(getWrittenType(argument))
+                    ? !isSwayedByFloat(callee, index)
+                    : index < callee->getNumParams() && !isOverloaded(callee) &&
+                          !callee->getPrimaryTemplate() &&
+                          !callee->getBuiltinID() &&
+                          !callee->isOverloadedOperator();
+  if (isFree && type.getNonReferenceType()->isRealType())
+    assign(argument, type.getNonReferenceType());
+  else
+    restore(argument);
+}
+
+void BodyRewriter::rewriteConstruction(const CXXConstructExpr *construction) {
+  const CXXConstructorDecl *constructor = construction->getConstructor();
+  for (auto [index, argument] : llvm::enumerate(construction->arguments())) {
+    if (construction->getParenOrBraceRange().isValid())
       loose.insert(getWritten(argument));
+    // The class's own template arguments may be deduced, and braces forbid a
+    // change of sign.
+    if (isa<ClassTemplateSpecializationDecl>(constructor->getParent()) ||
+        construction->getParenOrBraceRange().isInvalid() ||
+        (construction->isListInitialization() &&
+         !isDouble(argument->getType())))
+      restore(argument);
+    else
+      pass(argument, constructor, index);
+  }
+}
+
+QualType BodyRewriter::rewriteCall(const CallExpr *call) {
+  if (isConstantCall(call, context) && types.get(call).isNull())
+    return call->getType();
+  auto *op = dyn_cast<CXXOperatorCallExpr>(call);
+  if (!op || op->getOperator() == OO_Call)
+    for (const Expr *argument : getArguments(call))
+      loose.insert(getWritten(argument));
+
   QualType narrow = types.get(call);
   const MathFunction *math = getMathFunction(call);
-  if (math && (!narrow.isNull() || reciprocalRoots.contains(call) ||
-               (types.getCheaperMath(call) && !isDouble(getMathType(call)))))
+  if (math &&
+      (!narrow.isNull() || reciprocalRoots.contains(call) ||
+       (types.getCheaperMath(call).math && !isDouble(getMathType(call)))))
     return rewriteMathCall(call, *math);
-  if (!narrow.isNull() && isDoubleShuffle(call)) {
-    for (auto [index, argument] : llvm::enumerate(call->arguments()))
-      index == 1 ? makeExactly(argument, narrow) : restore(argument);
-    return narrow;
-  }
 
   const FunctionDecl *callee = call->getDirectCallee();
-  if (!callee || isa<CXXOperatorCallExpr, CUDAKernelCallExpr>(call)) {
-    rewriteChildren(call);
+  if (!narrow.isNull()) {
+    // A shuffle, or a library's function that has a float form.
+    for (auto [parameter, argument] :
+         llvm::zip(callee->parameters(), call->arguments()))
+      isDouble(parameter->getType().getNonReferenceType())
+          ? makeExactly(argument, narrow)
+          : restore(argument);
+    return isDouble(call->getType()) ? narrow : call->getType();
+  }
+  if (callee && !isa<CUDAKernelCallExpr, UserDefinedLiteral>(call))
+    return rewriteUserCall(call, callee);
+  rewriteChildren(call);
+  return call->getType();
+}
+
+QualType BodyRewriter::rewriteUserCall(const CallExpr *call,
+                                       const FunctionDecl *callee) {
+  ArrayRef<const Expr *> arguments = getArguments(call);
+  rewrite(arguments.size() < call->getNumArgs() ? call->getArg(0)
+                                                : call->getCallee());
+  if (types.isKept(call)) {
+    for (auto [index, argument] : llvm::enumerate(arguments))
+      pass(argument, callee, index);
     return call->getType();
   }
-  if (const FunctionDecl *definition = callee->getDefinition())
-    callee = definition;
-  rewrite(call->getCallee());
-  StringRef twin = types.getTwinName(callee);
-  if (!twin.empty())
-    edits.replace(
-        file.getSpan(getNameLocation(call->getCallee()->IgnoreParenImpCasts())),
-        twin.str());
-  bool isUnambiguous =
-      !twin.empty() || (!isOverloaded(callee) && !callee->getBuiltinID());
-  for (auto [index, argument] : llvm::enumerate(call->arguments())) {
-    const ParmVarDecl *parameter =
-        index < callee->getNumParams() ? callee->getParamDecl(index) : nullptr;
-    if (QualType type = types.get(parameter); !type.isNull())
-      rewriteInitializer(argument, type, /*mustBeExact=*/false);
-    else if (isUnambiguous && parameter && parameter->getType()->isRealType())
-      assign(argument, parameter->getType());
+  if (StringRef twin = types.getTwinName(callee); !twin.empty())
+    edits.replace(text.findSpelling(
+                      getNameLocation(call->getCallee()->IgnoreParenImpCasts()),
+                      change.reach),
+                  twin.str());
+
+  bool rebinds = types.getChange(callee).rebinds;
+  ArrayRef<TemplateArgumentLoc> named = getTemplateArguments(call);
+  if (rebinds)
+    for (const TemplateArgumentLoc &argument : named)
+      if (argument.getArgument().getKind() == TemplateArgument::Type &&
+          isDouble(argument.getArgument().getAsType()))
+        edits.replace(text.find(argument.getSourceRange(), change.reach),
+                      spell(context.FloatTy));
+
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    std::optional<unsigned> deduced = getDeducedParameter(callee, index);
+    QualType type = types.getParameter(callee, index);
+    if (isa<CXXDefaultArgExpr>(argument))
+      continue;
+    if (type.isNull())
+      pass(argument, callee, index);
+    else if (!argument->getType()->isRealType())
+      rewrite(argument);
     else
-      restore(argument);
+      rewriteInitializer(argument, type,
+                         rebinds && deduced && *deduced >= named.size());
   }
-  QualType result = types.get(callee);
+  QualType result = types.getResult(callee);
   return result.isNull() ? call->getType() : result;
 }
 
@@ -58,21 +123,22 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
   QualType type = context.FloatTy;
   // `std::min` and `std::max` differ from `fminf` and `fmaxf` on NaN.
   if (call->isGLValue()) {
+    ArrayRef<TemplateArgumentLoc> named = getTemplateArguments(call);
+    for (const TemplateArgumentLoc &argument : named)
+      edits.replace(text.find(argument.getSourceRange(), change.reach),
+                    spell(type));
     for (const Expr *argument : call->arguments())
-      makeExactly(argument, type);
+      rewriteInitializer(argument, type, /*mustBeExact=*/named.empty());
     return type;
   }
-  std::optional<Decision> cheaper = types.getCheaperMath(call);
-  if (cheaper && cheaper->rule == Rule::SmallPower &&
-      rewriteAsProduct(call, cheaper->exponent))
+
+  SiteChange cheaper = types.getCheaperMath(call);
+  if (cheaper.math == Rule::SmallPower &&
+      rewriteAsProduct(call, cheaper.exponent))
     return type;
 
-  if (function.family == MathFamily::Classify) {
-    makeExactly(call->getArg(0), type);
-    return call->getType();
-  }
   std::string name = function.getName(/*isFloat=*/true);
-  if (cheaper && cheaper->rule == Rule::FastMath)
+  if (cheaper.math == Rule::FastMath)
     name = function.getIntrinsic()->spelling;
   else if (function.result == 'l' &&
            call->getType()->isSpecificBuiltinType(BuiltinType::Long))
@@ -81,43 +147,56 @@ QualType BodyRewriter::rewriteMathCall(const CallExpr *call,
     name = "__builtin_powif";
   else if (reciprocalRoots.contains(call))
     name = "rsqrtf";
-  Span callee = file.getSpan(call->getCallee()->getSourceRange());
-  if (file.getText(callee) != name)
+  // These go on choosing by their arguments.
+  bool isOverloaded =
+      function.family == MathFamily::Classify ||
+      (isGeneric() && !cheaper.math && !reciprocalRoots.contains(call));
+  if (std::optional<Piece> callee = find(call->getCallee());
+      !isOverloaded && (!callee || callee->getText() != name))
     edits.replace(callee, types.qualifyIfHidden(name));
+
   for (auto [kind, argument] :
        llvm::zip(function.parameters, call->arguments())) {
     if (kind == 'f' && isDouble(getMathType(call)))
-      narrowTo(argument, type);
+      rewriteInitializer(argument, type, /*mustBeExact=*/isOverloaded);
     else if (kind == 'f')
       assign(argument, type);
-    else if (kind != 'F')
-      restore(argument);
+    else
+      kind == 'F' ? void(rewrite(argument)) : restore(argument);
   }
   return function.result == 'f' ? type : call->getType();
 }
 
 bool BodyRewriter::rewriteAsProduct(const CallExpr *call, int exponent) {
   const Expr *base = call->getArg(0);
-  Span span = file.getSpan(base->getSourceRange());
-  if (base->HasSideEffects(context) ||
-      call->getArg(1)->HasSideEffects(context) ||
-      span.end - span.begin > longestRepeatedBase)
+  std::optional<Piece> close =
+      text.findSpelling(call->getRParenLoc(), change.reach);
+  std::optional<Piece> all =
+      close ? text.findIn(call->getSourceRange(), close->layer) : std::nullopt;
+  std::optional<Piece> piece =
+      all ? text.findIn(base->getSourceRange(), all->layer) : std::nullopt;
+  if (!piece || base->HasSideEffects(context) ||
+      piece->getText().size() > longestRepeatedBase ||
+      all->getText().contains('\n') || all->getText().contains("/*"))
     return false;
+
   size_t earlier = edits.size();
   loose.erase(getWritten(base));
-  bool isCast = !isSame(rewrite(base, context.FloatTy), context.FloatTy);
-  if (isCast)
-    addCast(base, context.FloatTy);
-  std::string factor = edits.takeText(earlier, file.getText(), span);
-  if (!isCast && needsParentheses(base))
-    factor = "(" + factor + ")";
-
-  std::string product = llvm::join(std::vector(exponent, factor), " * ");
+  bool isCast = !isFloat(rewrite(base, context.FloatTy));
+  std::optional<std::string> factor = edits.takeText(earlier, *piece);
+  // Another use of a macro may give it an argument with side effects.
+  if (!factor || !all->layer->isFile())
+    return false;
+  if (auto [before, after] = spellCast(base, context.FloatTy); isCast)
+    factor = before + *factor + after;
+  else if (needsParentheses(base))
+    factor = "(" + *factor + ")";
+  std::string product = llvm::join(std::vector(exponent, *factor), " * ");
   if (loose.contains(call))
     bareProducts.insert(call);
   else
     product = "(" + product + ")";
-  edits.replace(file.getSpan(call->getSourceRange()), product);
+  edits.replace(all, product);
   return true;
 }
 

@@ -1,4 +1,4 @@
-//===- Conversions.cpp - Adds the casts that new types need ---------------===//
+//===- Conversions.cpp - Casts, where C++ needs them ----------------------===//
 
 #include "BodyRewriter.h"
 
@@ -13,6 +13,8 @@ QualType BodyRewriter::promote(QualType type) const {
 }
 
 std::string BodyRewriter::spell(QualType type) const {
+  if (isFloat(type) && isGeneric())
+    return change.precision;
   if (isSame(type, context.UnsignedIntTy))
     return "unsigned";
   // A typedef may be out of scope here, but these are everywhere.
@@ -33,20 +35,33 @@ bool BodyRewriter::needsParentheses(const Expr *operand) const {
          isa<BinaryOperator, AbstractConditionalOperator>(operand);
 }
 
+std::pair<std::string, std::string>
+BodyRewriter::spellCast(const Expr *operand, QualType type) const {
+  if (isFloat(type) && isGeneric()) {
+    auto *group = dyn_cast<ParenExpr>(getWritten(operand));
+    auto *inner =
+        group ? dyn_cast<BinaryOperator>(getWritten(group->getSubExpr()))
+              : nullptr;
+    if (inner && !inner->isCommaOp() && group->getLParen().isFileID())
+      return {spell(type), ""};
+    return {spell(type) + "(", ")"};
+  }
+  if (needsParentheses(operand))
+    return {"(" + spell(type) + ")(", ")"};
+  return {"(" + spell(type) + ")", ""};
+}
+
 void BodyRewriter::addCast(const Expr *expression, QualType type) {
-  std::optional<Span> span = file.findSpan(expression->getSourceRange());
-  if (!span)
-    return;
   wrapped.insert(getWritten(expression));
-  StringRef text = file.getText(*span);
-  if (isa<IntegerLiteral>(getWritten(expression)) &&
-      isSame(type, context.FloatTy) && llvm::all_of(text, llvm::isDigit) &&
-      (text == "0" || !text.starts_with("0")))
-    edits.wrap(*span, "", ".0f");
-  else if (needsParentheses(expression))
-    edits.wrap(*span, "(" + spell(type) + ")(", ")");
-  else
-    edits.wrap(*span, "(" + spell(type) + ")", "");
+  const Expr *operand = text.getOperand(expression, change.reach);
+  std::optional<Piece> piece = find(operand);
+  StringRef digits = piece ? piece->getText() : "";
+  if (isa<IntegerLiteral>(operand) && isFloat(type) && !isGeneric() &&
+      llvm::all_of(digits, llvm::isDigit) &&
+      (digits == "0" || !digits.starts_with("0")))
+    return edits.wrap(piece, "", ".0f");
+  auto [before, after] = spellCast(operand, type);
+  edits.wrap(piece, before, after);
 }
 
 bool BodyRewriter::isPlanned(const Stmt *node) const {
@@ -69,22 +84,22 @@ void BodyRewriter::restore(const Expr *expression) {
 
 void BodyRewriter::assign(const Expr *expression, QualType target) {
   // The value is rounded to float anyway, so the arms of a choice may be first.
-  bool roundsEarly = isSame(target, context.FloatTy) &&
-                     isDouble(getWrittenType(expression)) &&
+  bool roundsEarly = isFloat(target) && isDouble(getWrittenType(expression)) &&
                      isPlanned(expression);
   rewrite(expression, roundsEarly ? target : QualType());
 }
 
+bool BodyRewriter::isWider(QualType type, QualType narrow) const {
+  if (narrow->isRealFloatingType())
+    return type->isRealFloatingType() &&
+           context.getFloatingTypeOrder(type, narrow) > 0;
+  return !type->isIntegerType() || context.getTypeSize(type) > 32 ||
+         (type->isUnsignedIntegerType() && narrow->isSignedIntegerType());
+}
+
 QualType BodyRewriter::narrowTo(const Expr *expression, QualType narrow) {
   QualType now = promote(rewrite(expression, narrow));
-  bool isWider = false;
-  if (narrow->isRealFloatingType())
-    isWider = now->isRealFloatingType() &&
-              context.getFloatingTypeOrder(now, narrow) > 0;
-  else
-    isWider = !now->isIntegerType() || context.getTypeSize(now) > 32 ||
-              (now->isUnsignedIntegerType() && narrow->isSignedIntegerType());
-  if (!isWider)
+  if (!isWider(now, narrow))
     return now;
   addCast(expression, narrow);
   return narrow;

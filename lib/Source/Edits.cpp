@@ -5,6 +5,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace gpurw {
@@ -24,7 +26,8 @@ void EditList::wrap(Span span, std::string before, std::string after) {
       {{{span.end, span.end}, std::move(after)}, Role::Closes, order});
 }
 
-std::vector<Edit> EditList::sort(std::vector<Entry> unsorted) {
+std::vector<Edit> EditList::getSorted() const {
+  std::vector<Entry> unsorted = entries;
   llvm::sort(unsorted, [](const Entry &a, const Entry &b) {
     return std::tie(a.edit.span.begin, a.role, a.order) <
            std::tie(b.edit.span.begin, b.role, b.order);
@@ -35,27 +38,79 @@ std::vector<Edit> EditList::sort(std::vector<Entry> unsorted) {
     bool isEmpty = span.begin == span.end && entry.edit.text.empty();
     // Declarators that share a type each ask for the same replacement.
     bool isRepeated =
-        !edits.empty() && span.begin != span.end && edits.back().span == span;
+        !edits.empty() && span.begin != span.end && edits.back() == entry.edit;
     if (!isEmpty && !isRepeated)
       edits.push_back(std::move(entry.edit));
   }
   return edits;
 }
 
-std::vector<Edit> EditList::getSorted() const { return sort(entries); }
+static bool isInWord(char c) { return isAlnum(c) || c == '_'; }
 
-std::string EditList::takeText(size_t count, StringRef source, Span span) {
-  auto first = entries.begin() + static_cast<long>(count);
-  std::vector<Edit> taken = sort({first, entries.end()});
-  entries.erase(first, entries.end());
-  return applyEdits(source, taken, span);
+void addWords(StringRef text, std::set<std::string> &words) {
+  while (!text.empty()) {
+    StringRef word = text.take_while(isInWord);
+    if (!word.empty())
+      words.insert(word.str());
+    text = text.drop_front(std::max<size_t>(word.size(), 1));
+  }
+}
+
+std::string getLineEnding(StringRef source) {
+  return source.contains("\r\n") ? "\r\n" : "\n";
+}
+
+StringRef getIndentation(StringRef source, size_t offset) {
+  return source.substr(source.rfind('\n', offset) + 1).take_while([](char c) {
+    return c == ' ' || c == '\t';
+  });
+}
+
+bool overlap(ArrayRef<Edit> edits) {
+  return std::ranges::adjacent_find(edits, [](const Edit &a, const Edit &b) {
+           return b.span.begin < a.span.end;
+         }) != edits.end();
+}
+
+void sortEdits(std::vector<Edit> &edits) {
+  std::multimap<std::pair<unsigned, unsigned>, Edit> sorted;
+  for (Edit &edit : edits)
+    sorted.emplace(std::pair(edit.span.begin, edit.span.end), std::move(edit));
+  edits.clear();
+  append_range(edits, make_second_range(sorted));
+}
+
+std::vector<unsigned> traceLines(StringRef source, ArrayRef<Edit> edits) {
+  std::vector<unsigned> origins{0, 0};
+  // A line comes from the first old text on it that is not blank.
+  auto add = [&](StringRef text, unsigned line) {
+    for (char c : text) {
+      if (c == '\n')
+        origins.push_back(0);
+      else if (origins.back() == 0 && !isSpace(c))
+        origins.back() = line;
+      line += c == '\n' && line != 0;
+    }
+  };
+  unsigned done = 0;
+  unsigned line = 1;
+  for (const Edit &edit : edits) {
+    add(source.slice(done, edit.span.begin), line);
+    add(edit.text, edit.copiedFrom
+                       ? 1 + source.take_front(*edit.copiedFrom).count('\n')
+                       : 0);
+    line += source.slice(done, edit.span.end).count('\n');
+    done = edit.span.end;
+  }
+  add(source.drop_front(done), line);
+  return origins;
 }
 
 /// Appends `piece`, with a space if it would run into the token before it, as
 /// `-y` does in `x-(double)-y` once the cast is gone.
 static void append(std::string &text, StringRef piece) {
   if (!text.empty() && !piece.empty()) {
-    auto isInWord = [](char c) { return isAlnum(c) || c == '_'; };
+
     std::string seam{text.back(), piece.front()};
     if (all_of(seam, isInWord) ||
         is_contained({"--", "++", "&&", "/*", "//", "::"}, seam))

@@ -1,7 +1,7 @@
-//===- Expressions.cpp - Retypes literals, casts and choices --------------===//
+//===- Expressions.cpp - Edits of expressions -----------------------------===//
 
 #include "BodyRewriter.h"
-#include "clang/AST/TypeLoc.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -9,17 +9,22 @@ namespace gpurw {
 
 QualType BodyRewriter::rewrite(const Expr *expression, QualType wish) {
   expression = getWritten(expression);
-  // Nothing inside a macro changes: a wish is met by a cast around all of it.
-  if (!file.isWritten(expression->getExprLoc()))
+  // Where nothing may change, a wish is met by a cast around all of it.
+  if ((change.reach == MacroReach::None &&
+       !text.isPlain(expression->getExprLoc())) ||
+      (change.reach == MacroReach::Bodies &&
+       text.isWholeArgument(expression->getSourceRange())))
     wish = {};
+  if (isFloat(wish) && isLiteralArithmetic(expression))
+    return rewriteLiterals(expression) ? wish : expression->getType();
   if (auto *group = dyn_cast<ParenExpr>(expression)) {
     loose.insert(getWritten(group->getSubExpr()));
     return rewrite(group->getSubExpr(), wish);
   }
   if (isa<DeclRefExpr, ArraySubscriptExpr>(expression))
-    return rewriteAccess(expression);
-  if (isa<FloatingLiteral, IntegerLiteral>(expression))
-    return rewriteLiteral(expression, wish);
+    return rewriteAccess(expression, wish);
+  if (auto *literal = dyn_cast<IntegerLiteral>(expression))
+    return rewriteInteger(literal, wish);
   if (auto *op = dyn_cast<UnaryOperator>(expression))
     return rewriteUnary(op, wish);
   if (auto *op = dyn_cast<BinaryOperator>(expression))
@@ -30,19 +35,48 @@ QualType BodyRewriter::rewrite(const Expr *expression, QualType wish) {
     return rewriteCast(cast, wish);
   if (auto *choice = dyn_cast<ConditionalOperator>(expression))
     return rewriteChoice(choice, wish);
-  rewriteChildren(expression);
+  if (auto *lambda = dyn_cast<LambdaExpr>(expression))
+    rewriteLambda(lambda);
+  else if (auto *construction = dyn_cast<CXXConstructExpr>(expression))
+    rewriteConstruction(construction);
+  else if (auto *list = dyn_cast<InitListExpr>(expression))
+    rewriteList(list);
+  else if (auto *values = dyn_cast<CXXStdInitializerListExpr>(expression))
+    rewriteChildren(values->getSubExpr()->IgnoreImplicit());
+  else
+    rewriteChildren(expression);
   return expression->getType();
 }
 
-void BodyRewriter::rewriteChildren(const Expr *expression) {
-  if (auto *lambda = dyn_cast<LambdaExpr>(expression)) {
-    for (const Expr *capture : lambda->capture_inits())
-      if (capture)
-        restore(capture);
-    if (!lambda->isGenericLambda())
-      rewriteBody(lambda->getCallOperator());
-    return;
+void BodyRewriter::rewriteLambda(const LambdaExpr *lambda) {
+  for (auto [capture, value] :
+       llvm::zip(lambda->captures(), lambda->capture_inits()))
+    if (value && lambda->isInitCapture(&capture))
+      restore(cast<VarDecl>(capture.getCapturedVar())->getInit());
+  if (const FunctionDecl *function = lambda->getCallOperator();
+      types.getChange(function).isPartOfOwner) {
+    rewriteSignature(function, function);
+    rewriteBody(function);
   }
+}
+
+/// A float may stand for a double between braces, unless a type is deduced from
+/// it.
+void BodyRewriter::rewriteList(const InitListExpr *list) {
+  bool mayDeduce = list->getType()->isScalarType() ||
+                   isa_and_present<ClassTemplateSpecializationDecl>(
+                       list->getType()->getAsCXXRecordDecl());
+  for (const Expr *element : list->inits()) {
+    loose.insert(getWritten(element));
+    if (!mayDeduce && isDouble(element->getType()) && element->isPRValue() &&
+        isDouble(getWrittenType(element)))
+      rewrite(element);
+    else
+      restore(element);
+  }
+}
+
+void BodyRewriter::rewriteChildren(const Expr *expression) {
   // These hold two views of one text, or are never evaluated.
   if (isa<PseudoObjectExpr, UnaryExprOrTypeTraitExpr>(expression))
     return;
@@ -54,37 +88,41 @@ void BodyRewriter::rewriteChildren(const Expr *expression) {
   }
 }
 
-QualType BodyRewriter::rewriteAccess(const Expr *access) {
+QualType BodyRewriter::rewriteAccess(const Expr *access, QualType wish) {
   if (auto *element = dyn_cast<ArraySubscriptExpr>(access)) {
+    loose.insert(getWritten(element->getIdx()));
     rewrite(element->getBase());
     rewrite(element->getIdx());
   }
   const DeclRefExpr *use = getAccessedVariable(access);
-  QualType narrow = use ? types.get(use->getDecl()) : QualType();
-  return narrow.isNull() || !access->getType()->isRealType() ? access->getType()
-                                                             : narrow;
+  if (!use || !access->getType()->isRealType())
+    return access->getType();
+  if (isFloat(wish)) {
+    usesAsFloat.insert(use);
+    if (use == access && rewriteGlobalConstant(use))
+      return wish;
+  }
+  QualType narrow = getNewType(cast<VarDecl>(use->getDecl()));
+  return narrow.isNull() ? access->getType() : narrow;
 }
 
-QualType BodyRewriter::rewriteLiteral(const Expr *literal, QualType wish) {
-  if (wish.isNull())
-    return literal->getType();
-  Span span = file.getSpan(literal->getSourceRange());
-  StringRef spelling = file.getText(span);
-  if (auto *real = dyn_cast<FloatingLiteral>(literal)) {
-    double size = std::abs(real->getValueAsApproximateDouble());
-    bool fits = size == 0 || (size >= 0x1p-149 && size <= 0x1.fffffep127);
-    if (!isDouble(real->getType()) || !wish->isRealFloatingType() || !fits)
-      return literal->getType();
-    edits.replace(span, spellAsFloat(spelling, real->getValue()));
-    return wish;
-  }
-  if (!isWideInteger(literal->getType(), context) || !wish->isIntegerType() ||
-      !cast<IntegerLiteral>(literal)->getValue().isIntN(31))
-    return literal->getType();
-  edits.replace(span, (spelling.rtrim("uUlLzZ") +
-                       (wish->isUnsignedIntegerType() ? "u" : ""))
-                          .str());
-  return wish;
+bool BodyRewriter::removeCast(const ExplicitCastExpr *cast) {
+  const Expr *operand = cast->getSubExpr();
+  std::optional<Piece> open =
+      text.findSpelling(cast->getBeginLoc(), change.reach);
+  std::optional<Piece> all =
+      open ? text.findIn(cast->getSourceRange(), open->layer) : std::nullopt;
+  std::optional<Piece> inner =
+      all ? text.findIn(operand->getSourceRange(), all->layer) : std::nullopt;
+  // The parentheses of `static_cast<double>(a + b)` are the cast's own.
+  if (!inner || (!isa<CStyleCastExpr>(cast) && needsParentheses(operand)))
+    return false;
+  StringRef gap = all->with(all->span.begin, inner->span.begin).getText();
+  if (gap.contains('\n') || gap.contains("/*"))
+    return false;
+  edits.replace(all->with(all->span.begin, inner->span.begin), "");
+  edits.replace(all->with(inner->span.end, all->span.end), "");
+  return true;
 }
 
 QualType BodyRewriter::rewriteCast(const ExplicitCastExpr *cast,
@@ -97,27 +135,28 @@ QualType BodyRewriter::rewriteCast(const ExplicitCastExpr *cast,
     restore(operand);
     return type;
   }
-  std::optional<Span> named =
-      file.findTypeSpan(cast->getTypeInfoAsWritten()->getTypeLoc());
+  std::optional<Piece> named =
+      text.findType(cast->getTypeInfoAsWritten()->getTypeLoc(), change.reach);
+  bool isOfPrecision =
+      named && isGeneric() && named->getText() == change.precision;
   bool narrows =
-      !wish.isNull() && named && file.hasSpan(operand) &&
-      (wish->isIntegerType() ? isWideInteger(type, context) : isDouble(type));
+      !wish.isNull() && named &&
+      (wish->isIntegerType() ? isWideInteger(type, context) : isDouble(type)) &&
+      (!isGeneric() || isOfPrecision ||
+       !type->getAs<SubstTemplateTypeParmType>());
   if (!narrows) {
+    if (isOfPrecision && change.rebinds)
+      edits.replace(named, "double");
     assign(operand, type);
     return type;
   }
-  QualType now = rewrite(operand, wish->isIntegerType() ? QualType() : wish);
-  if (isSame(now, wish) &&
-      (isa<CStyleCastExpr>(cast) ||
-       isa<FloatingLiteral, DeclRefExpr>(getWritten(operand))) &&
-      file.hasSpan(cast) && file.isWritten(operand->getExprLoc())) {
-    Span all = file.getSpan(cast->getSourceRange());
-    Span inner = file.getSpan(operand->getSourceRange());
-    edits.replace({all.begin, inner.begin}, "");
-    edits.replace({inner.end, all.end}, "");
-  } else {
-    edits.replace(*named, spell(wish));
-  }
+  QualType now =
+      promote(rewrite(operand, wish->isIntegerType() ? QualType() : wish));
+  bool isNeedless = wish->isIntegerType() ? !isWider(now, wish)
+                                          : isSame(now, wish) && !isGeneric();
+  if (isNeedless && removeCast(cast))
+    return now;
+  edits.replace(named, spell(wish));
   return wish;
 }
 
@@ -135,15 +174,26 @@ QualType BodyRewriter::rewriteChoice(const ConditionalOperator *choice,
   loose.insert(getWritten(yes));
   loose.insert(getWritten(no));
   if (!wish.isNull() && wish->isIntegerType() == type->isIntegerType() &&
-      file.isWritten(choice->getQuestionLoc()) && file.hasSpan(yes) &&
-      file.hasSpan(no)) {
+      text.findOperand(yes, change.reach) &&
+      text.findOperand(no, change.reach)) {
     QualType first = narrowTo(yes, wish);
     if (!isSame(narrowTo(no, wish), wish) && !isSame(first, wish))
       addCast(yes, wish);
     return wish;
   }
+  // Next to a float, a constant that loses nothing may be one too.
+  auto isExact = [&](const Expr *arm) {
+    auto *literal = dyn_cast<FloatingLiteral>(arm->IgnoreParenImpCasts());
+    return literal &&
+           static_cast<float>(literal->getValueAsApproximateDouble()) ==
+               literal->getValueAsApproximateDouble();
+  };
+  if (isExact(yes))
+    std::swap(yes, no);
   QualType first = rewrite(yes);
-  QualType second = rewrite(no);
+  bool followsFirst = isFloat(first) && isDouble(getWrittenType(yes)) &&
+                      isExact(no) && text.findOperand(no, change.reach);
+  QualType second = followsFirst ? narrowTo(no, first) : rewrite(no);
   if (isSame(first, second))
     return first;
   keepWide(yes, first, no, second, type);

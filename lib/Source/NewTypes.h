@@ -1,42 +1,71 @@
-//===- NewTypes.h - The types that a plan gives to the text -----*- C++ -*-===//
+//===- NewTypes.h - The changes, by declaration and expression --*- C++ -*-===//
 
 #ifndef GPU_REWRITE_LIB_SOURCE_NEWTYPES_H
 #define GPU_REWRITE_LIB_SOURCE_NEWTYPES_H
 
-#include "Editability.h"
+#include "Inventory.h"
+#include "Syntax.h"
 
 namespace gpurw {
 
-/// A plan, read by declaration and expression. A null type means no change.
+/// A null type means no change.
 class NewTypes {
 public:
-  NewTypes(const SourceUnit &unit, const Editability &editability,
-           const Plan &plan);
+  /// With `isGuarded`, the types are those of the copies that a guard chooses.
+  NewTypes(const SourceUnit &unit, const Inventory &inventory,
+           const Changes &changes, unsigned index, bool isGuarded)
+      : unit(unit), inventory(inventory), changes(changes), index(index),
+        isGuarded(isGuarded) {}
 
   /// The type that an operator or a call computes in, that a variable or each
   /// of its elements has, or that a function returns.
-  clang::QualType get(const void *node) const;
+  clang::QualType get(const void *node) const {
+    return getOfSite(unit.sites.get(node));
+  }
+  /// These also serve for a function that is defined in another file.
+  clang::QualType getParameter(const clang::FunctionDecl *function,
+                               unsigned number) const;
+  clang::QualType getResult(const clang::FunctionDecl *function) const {
+    return getOfSite(getChange(function).result);
+  }
 
-  /// The decision to use an intrinsic or a product for `expression`.
-  std::optional<Decision> getCheaperMath(const clang::Expr *expression) const;
+  /// Whether all values of an operator fit `unsigned`, whichever type it gets.
+  bool fitsUnsigned(const clang::Expr *op) const {
+    return getFit(find(unit.sites.get(op))).asUnsigned;
+  }
 
-  /// The name of the twin of `function`, or an empty string.
+  /// Has a rule if `expression` is to use an intrinsic or a product.
+  SiteChange getCheaperMath(const clang::Expr *expression) const {
+    return find(unit.sites.get(expression));
+  }
+
+  const FunctionChange &getChange(const clang::FunctionDecl *function) const;
+
+  /// Whether `call` goes on using the original of its callee.
+  bool isKept(const clang::CallExpr *call) const {
+    return changes.keptCalls.contains(getCallPosition(call, unit.context));
+  }
+
+  /// What a call of `function` is to name instead, or an empty string.
   llvm::StringRef getTwinName(const clang::FunctionDecl *function) const;
 
   /// `name` of the C library, with `::` if the user has something of that name.
   std::string qualifyIfHidden(const std::string &name) const;
 
-private:
-  void addGroups(const TextConstraints &constraints);
-  bool changes(const clang::FunctionDecl *function,
-               const Contents &contents) const;
-  void nameTwins(const Editability &editability);
-
   const SourceUnit &unit;
-  const Plan &plan;
   const Inventory &inventory;
-  llvm::DenseMap<SiteId, clang::QualType> typeOfTiedSite;
-  llvm::DenseMap<const clang::FunctionDecl *, std::string> twinNames;
+
+private:
+  SiteChange find(SiteId site) const;
+  IntegerFit getFit(const SiteChange &change) const {
+    return isGuarded && change.guardedFit.any() ? change.guardedFit
+                                                : change.fit;
+  }
+  clang::QualType getOfSite(SiteId site) const;
+
+  const Changes &changes;
+  unsigned index;
+  bool isGuarded;
 };
 
 } // namespace gpurw

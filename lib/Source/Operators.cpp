@@ -1,4 +1,4 @@
-//===- Operators.cpp - Retypes operators ----------------------------------===//
+//===- Operators.cpp - Edits of operators ---------------------------------===//
 
 #include "BodyRewriter.h"
 
@@ -14,11 +14,11 @@ QualType BodyRewriter::rewriteUnary(const UnaryOperator *op, QualType wish) {
   if (isDouble(op->getType()) &&
       (op->getOpcode() == UO_Minus || op->getOpcode() == UO_Plus))
     return rewrite(operand, wish);
-  if (op->getOpcode() == UO_LNot)
+  if (op->getOpcode() == UO_LNot || op->getOpcode() == UO_AddrOf)
     rewrite(operand);
   else
     restore(operand);
-  return op->getType();
+  return op->getOpcode() == UO_Deref ? rewriteAccess(op, {}) : op->getType();
 }
 
 QualType BodyRewriter::rewriteBinary(const BinaryOperator *op, QualType wish) {
@@ -56,12 +56,62 @@ QualType BodyRewriter::rewriteBinary(const BinaryOperator *op, QualType wish) {
   return op->getType();
 }
 
+std::optional<Piece> BodyRewriter::findBeside(const BinaryOperator *op,
+                                              const Expr *part) const {
+  std::optional<Piece> sign =
+      text.findSpelling(op->getOperatorLoc(), change.reach);
+  return sign ? text.findIn(part->getSourceRange(), sign->layer) : std::nullopt;
+}
+
+/// `x += y` becomes `x = (float)x + y`, and `x /= y` may take the intrinsic.
+QualType BodyRewriter::spellOut(const CompoundAssignOperator *op) {
+  const Expr *right = op->getRHS();
+  std::optional<Piece> target = findBeside(op, op->getLHS());
+  size_t earlier = edits.size();
+  QualType type = rewrite(op->getLHS());
+  std::optional<std::string> name =
+      target ? edits.takeText(earlier, *target) : std::nullopt;
+  if (!name || StringRef(*name).contains('\n')) {
+    edits.fail();
+    return type;
+  }
+  edits.replace(target, *name);
+  edits.replace(text.findSpelling(op->getOperatorLoc(), change.reach), "=");
+  if (types.getCheaperMath(op).math) {
+    rewrite(right, context.FloatTy);
+    edits.wrap(findBeside(op, right), "__fdividef(" + *name + ", ", ")");
+    return type;
+  }
+  BinaryOperatorKind sign =
+      BinaryOperator::getOpForCompoundAssignment(op->getOpcode());
+  narrowTo(right, context.FloatTy);
+  auto *inner = dyn_cast<BinaryOperator>(getWritten(right));
+  bool bindsTighter = BinaryOperator::isAdditiveOp(sign) &&
+                      ((inner && inner->isMultiplicativeOp()) ||
+                       bareProducts.contains(getWritten(right)));
+  bool isBare = bindsTighter || !needsParentheses(right) ||
+                wrapped.contains(getWritten(right));
+  auto [before, after] = spellCast(op->getLHS(), context.FloatTy);
+  edits.wrap(findBeside(op, right),
+             before + *name + after + " " +
+                 BinaryOperator::getOpcodeStr(sign).str() +
+                 (isBare ? " " : " ("),
+             isBare ? "" : ")");
+  return type;
+}
+
 QualType BodyRewriter::rewriteUpdate(const CompoundAssignOperator *op) {
   const Expr *right = op->getRHS();
-  QualType target = rewrite(op->getLHS());
   QualType wide = op->getComputationLHSType();
   QualType narrow = types.get(op);
-  bool targetIsNarrowed = !isSame(target, op->getLHS()->getType());
+  const DeclRefExpr *use = getAccessedVariable(op->getLHS());
+  bool staysDouble = isDouble(op->getLHS()->getType()) &&
+                     (!use || types.get(use->getDecl()).isNull());
+  if ((isFloat(narrow) && staysDouble) ||
+      (types.getCheaperMath(op).math && (isFloat(narrow) || isFloat(wide))))
+    return spellOut(op);
+
+  QualType target = rewrite(op->getLHS());
   if (target->isPointerType() || op->isShiftAssignOp() ||
       isSame(target, wide)) {
     rewrite(right);
@@ -71,7 +121,7 @@ QualType BodyRewriter::rewriteUpdate(const CompoundAssignOperator *op) {
     if (!isSame(narrowTo(right, narrow), narrow) &&
         !isSame(promote(target), narrow))
       addCast(right, narrow);
-  } else if (targetIsNarrowed) {
+  } else if (!isSame(target, op->getLHS()->getType())) {
     makeExactly(right, wide);
   } else {
     restore(right);
@@ -79,72 +129,108 @@ QualType BodyRewriter::rewriteUpdate(const CompoundAssignOperator *op) {
   return target;
 }
 
+/// Where either 32-bit type would do, an operand that is unsigned already needs
+/// no cast.
+QualType BodyRewriter::chooseType(const BinaryOperator *op) const {
+  auto isUnsigned = [&](const Expr *operand) {
+    operand = operand->IgnoreParenImpCasts();
+    if (auto *cast = dyn_cast<ExplicitCastExpr>(operand);
+        cast && isWideInteger(cast->getType(), context))
+      operand = cast->getSubExpr()->IgnoreParenImpCasts();
+    auto *inner = dyn_cast<BinaryOperator>(operand);
+    QualType type =
+        inner && !inner->isAssignmentOp() && !inner->isComparisonOp()
+            ? chooseType(inner)
+            : QualType();
+    return isSame(type.isNull() ? operand->getType() : type,
+                  context.UnsignedIntTy);
+  };
+  QualType narrow = types.get(op);
+  if (!narrow.isNull() && types.fitsUnsigned(op) && !op->isShiftOp() &&
+      (isUnsigned(op->getLHS()) || isUnsigned(op->getRHS())))
+    return context.UnsignedIntTy;
+  return narrow;
+}
+
 QualType BodyRewriter::rewriteArithmetic(const BinaryOperator *op) {
   const Expr *left = op->getLHS();
   const Expr *right = op->getRHS();
-  QualType narrow = types.get(op);
-  bool isFastDivision = types.getCheaperMath(op) &&
-                        (!narrow.isNull() || !isDouble(op->getType()));
-  if (isFastDivision && types.getCheaperMath(op)->rule == Rule::ReciprocalRoot)
-    return rewriteAsReciprocalRoot(op);
-  if (isFastDivision)
-    loose.insert(getWritten(right));
-  if (narrow.isNull()) {
-    if (op->isShiftOp()) {
-      restore(left);
-      rewrite(right);
-    } else {
-      QualType leftType = rewrite(left);
-      keepWide(left, leftType, right, rewrite(right), left->getType());
-    }
+  QualType narrow = chooseType(op);
+  if (std::optional<Rule> math = types.getCheaperMath(op).math;
+      math && (!narrow.isNull() || !isDouble(op->getType())))
+    return math == Rule::ReciprocalRoot ? rewriteAsReciprocalRoot(op)
+                                        : rewriteAsFastDivision(op);
+
+  if (narrow.isNull() && op->isShiftOp()) {
+    restore(left);
+    rewrite(right);
+  } else if (narrow.isNull()) {
+    QualType leftType = rewrite(left);
+    keepWide(left, leftType, right, rewrite(right), left->getType());
   } else if (op->isShiftOp()) {
     makeExactly(left, narrow);
     rewrite(right);
   } else {
-    QualType leftType = narrowTo(left, narrow);
-    if (!isSame(narrowTo(right, narrow), narrow) && !isSame(leftType, narrow))
+    QualType leftType =
+        addSuffixInMacro(left, right) ? narrow : narrowTo(left, narrow);
+    QualType rightType =
+        addSuffixInMacro(right, left) ? narrow : narrowTo(right, narrow);
+    if (!isSame(rightType, narrow) && !isSame(leftType, narrow))
       addCast(isa<IntegerLiteral>(getWritten(right)) ? right : left, narrow);
   }
-  if (isFastDivision)
-    rewriteAsFastDivision(op);
   return narrow.isNull() || op->isComparisonOp() ? op->getType() : narrow;
 }
 
 QualType BodyRewriter::rewriteAsReciprocalRoot(const BinaryOperator *op) {
   reciprocalRoots.insert(getRootDivisor(op));
+  std::optional<Piece> dividend = findBeside(op, op->getLHS());
+  std::optional<Piece> divisor = findBeside(op, op->getRHS());
   rewrite(op->getRHS());
-  Span dividend = file.getSpan(op->getLHS()->getSourceRange());
-  if (llvm::is_contained({"1", "1.", "1.0", "1.f", "1.0f"},
-                         file.getText(dividend))) {
-    edits.replace(
-        {dividend.begin, file.getSpan(op->getRHS()->getSourceRange()).begin},
-        "");
+  if (dividend && divisor &&
+      llvm::is_contained({"1", "1.", "1.0", "1.f", "1.0f"},
+                         dividend->getText()) &&
+      dividend->with(dividend->span.end, divisor->span.begin)
+              .getText()
+              .trim(' ') == "/") {
+    edits.replace(dividend->with(dividend->span.begin, divisor->span.begin),
+                  "");
   } else {
     narrowTo(op->getLHS(), context.FloatTy);
-    edits.replace(file.getSpan(op->getOperatorLoc()), "*");
+    edits.replace(text.findSpelling(op->getOperatorLoc(), change.reach), "*");
   }
   return context.FloatTy;
 }
 
-void BodyRewriter::rewriteAsFastDivision(const BinaryOperator *op) {
-  Span slash = file.getSpan(op->getOperatorLoc());
-  Span before{file.getSpan(op->getLHS()->getSourceRange()).end, slash.begin};
-  if (file.getText(before).trim(' ').empty())
-    slash.begin = before.begin;
+QualType BodyRewriter::rewriteAsFastDivision(const BinaryOperator *op) {
+  std::optional<Piece> slash =
+      text.findSpelling(op->getOperatorLoc(), change.reach);
+  std::optional<Piece> dividend = findBeside(op, op->getLHS());
+  if (!dividend) {
+    edits.fail();
+    return context.FloatTy;
+  }
+  loose.insert(getWritten(op->getRHS()));
   for (const Expr *operand : {op->getLHS(), op->getRHS()}) {
+    rewrite(operand, isDouble(op->getType()) ? context.FloatTy : QualType());
     auto *group = dyn_cast<ParenExpr>(getWritten(operand));
     auto *inner =
         group ? dyn_cast<BinaryOperator>(getWritten(group->getSubExpr()))
               : nullptr;
-    if (inner && !inner->isCommaOp() && file.isWritten(group->getLParen()) &&
-        !wrapped.contains(group)) {
-      edits.replace(file.getSpan(group->getLParen()), "");
-      edits.replace(file.getSpan(group->getRParen()), "");
+    if (inner && !inner->isCommaOp() && text.isPlain(group->getLParen()) &&
+        text.isPlain(group->getRParen())) {
+      edits.replace(text.findSpelling(group->getLParen()), "");
+      edits.replace(text.findSpelling(group->getRParen()), "");
     }
   }
+  if (slash->with(dividend->span.end, slash->span.begin)
+          .getText()
+          .trim(' ')
+          .empty())
+    slash->span.begin = dividend->span.end;
   edits.replace(slash,
-                file.getText().substr(slash.end).starts_with(" ") ? "," : ", ");
-  edits.wrap(file.getSpan(op->getSourceRange()), "__fdividef(", ")");
+                llvm::isSpace(slash->buffer[slash->span.end]) ? "," : ", ");
+  edits.wrap(findBeside(op, op), "__fdividef(", ")");
+  return context.FloatTy;
 }
 
 } // namespace gpurw

@@ -1,10 +1,13 @@
 //===- PromotionFixes.cpp - Edits that keep float code in float -----------===//
 
 #include "FloatNames.h"
-#include "MainFile.h"
+#include "Overloads.h"
+#include "Syntax.h"
 #include "TextUses.h"
 #include "gpu-rewrite/Source/Promotions.h"
 
+#include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/Preprocessing.h"
 #include "clang/Basic/SourceManager.h"
 
 #include <cmath>
@@ -30,12 +33,12 @@ private:
   bool othersStayDouble() const;
   bool isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const;
   bool isNamedInSkippedText(StringRef name) const {
-    return MainFile(context).isInSkippedText(name, skipped);
+    return preprocessing.isInSkippedText(name);
   }
 
   ASTContext &context;
   const SourceManager &sources;
-  ArrayRef<SourceRange> skipped;
+  const Preprocessing &preprocessing;
   TextUses uses;
   /// The literals, and the places of the culprits, in all the accidents.
   std::set<std::pair<const Expr *, const FunctionDecl *>> culpritLiterals;
@@ -62,7 +65,7 @@ static void forEachLiteral(const Stmt *node,
 Fixer::Fixer(const SourceUnit &unit,
              ArrayRef<const DoubleExpression *> accidents)
     : context(unit.context), sources(context.getSourceManager()),
-      skipped(unit.skippedRanges), uses(context) {
+      preprocessing(unit.preprocessing), uses(context) {
   for (const DoubleExpression *each : accidents) {
     for (const Expr *culprit : each->culprits) {
       culpritPlaces.emplace(culprit->getExprLoc(), each->function);

@@ -1,7 +1,8 @@
 //===- Promotions.cpp - Why an expression is a double ---------------------===//
 
 #include "gpu-rewrite/Source/Promotions.h"
-#include "MainFile.h"
+#include "Overloads.h"
+#include "Syntax.h"
 #include "TextUses.h"
 #include "UserCodeVisitor.h"
 

@@ -1,147 +1,173 @@
-//===- Rewriter.cpp - Applies a plan to functions and their twins ---------===//
+//===- Rewriter.cpp - The drafts of one file ------------------------------===//
 
 #include "BodyRewriter.h"
-#include "clang/AST/Attr.h"
-#include "llvm/Support/Regex.h"
+#include "GuardedKernels.h"
+#include "Twins.h"
+#include "clang/AST/ASTLambda.h"
 
 using namespace clang;
 
 namespace gpurw {
+
 namespace {
 
-class FunctionRewriter {
+class Drafter {
 public:
-  FunctionRewriter(const ASTContext &context, const NewTypes &types,
-                   EditList &edits)
-      : context(context), file(context), types(types), edits(edits) {}
+  Drafter(const SourceUnit &unit, const Changes &changes, unsigned index)
+      : text(unit), inventory(unit),
+        plain(unit, inventory, changes, index, /*isGuarded=*/false),
+        guarded(unit, inventory, changes, index, /*isGuarded=*/true) {}
 
-  void rewrite(const FunctionDecl *definition) {
-    for (const FunctionDecl *declaration : definition->redecls()) {
-      if (!file.isWritten(declaration->getLocation()) &&
-          declaration != definition)
-        continue;
-      size_t earlier = edits.size();
-      rewriteSignature(declaration, definition);
-      if (declaration == definition)
-        BodyRewriter(context, types, edits).rewriteBody(definition);
-      if (StringRef twin = types.getTwinName(definition); !twin.empty())
-        moveToTwin(declaration, twin, earlier);
-    }
-  }
+  std::vector<Draft> run();
 
 private:
-  void rewriteSignature(const FunctionDecl *declaration,
-                        const FunctionDecl *definition) {
-    auto retype = [&](std::optional<Span> span, QualType type) {
-      if (span && !type.isNull())
-        edits.replace(*span, type->isUnsignedIntegerType()
-                                 ? "unsigned"
-                                 : type.getAsString());
-    };
-    retype(file.findReturnTypeSpan(declaration), types.get(definition));
-    for (auto [written, defined] :
-         llvm::zip(declaration->parameters(), definition->parameters()))
-      retype(file.findTypeSpan(written), types.get(defined));
-  }
+  /// One declaration that holds text of a function.
+  struct Subject {
+    const FunctionDecl *function;
+    const FunctionDecl *declaration;
+    const FunctionChange &change;
 
-  template <typename Attribute>
-  std::optional<Span> findAttribute(const FunctionDecl *declaration) const {
-    for (const Attribute *attribute : declaration->specific_attrs<Attribute>())
-      if (!attribute->isInherited() && !attribute->isImplicit())
-        return file.getExpandedSpan(attribute->getRange());
-    return std::nullopt;
-  }
+    bool isDefinition() const {
+      return declaration->doesThisDeclarationHaveABody();
+    }
+  };
 
-  /// Takes back the edits since `earlier`, and adds an edited copy instead.
-  void moveToTwin(const FunctionDecl *declaration, StringRef name,
-                  size_t earlier) {
-    Span span = file.getExpandedSpan(declaration->getSourceRange());
-    Span nameSpan = file.getSpan(declaration->getLocation());
-    std::optional<Span> host = findAttribute<CUDAHostAttr>(declaration);
-    std::optional<Span> device = findAttribute<CUDADeviceAttr>(declaration);
-    for (std::optional<Span> attribute : {host, device})
-      if (attribute)
-        span.begin = std::min(span.begin, attribute->begin);
+  Editor rewrite(const Subject &subject, const NewTypes &types) const;
+  Draft &add(const Subject &subject, StringRef version, const Editor &edits);
+  void addCopy(const Subject &subject, StringRef version, const Editor &edits,
+               std::optional<Copy> copy);
+  void addTwin(const Subject &subject, const std::string &name,
+               const NewTypes &types);
+  void addDeviceBranch(const Subject &subject);
+  void addGuardedKernel(const Subject &subject);
+  void addLaunches(const FunctionDecl *kernel, const FunctionChange &change);
 
-    // Half of an `#ifdef __CUDACC__` around the attributes cannot be copied.
-    if (size_t directive =
-            file.getText({span.begin, nameSpan.begin}).rfind("\n#");
-        directive != StringRef::npos)
-      span.begin = file.getText().find('\n', span.begin + directive + 1) + 1;
-    auto isCopied = [&](std::optional<Span> attribute) {
-      return attribute && attribute->begin >= span.begin;
-    };
-
-    edits.replace(nameSpan, name.str());
-    if (isCopied(host) && host == device)
-      edits.replace(*host, "__device__");
-    else if (isCopied(host))
-      edits.replace(
-          {host->begin,
-           host->end + file.getText().substr(host->end).starts_with(" ")},
-          "");
-    std::string twin = edits.takeText(earlier, file.getText(), span);
-    if (device && !isCopied(device))
-      twin.insert(0, "__device__ ");
-    // Another file's twin of the same name must not collide with this one. A
-    // `static` may also have gone with the macro that held `__host__`.
-    bool wantsStatic =
-        declaration->isStatic() || (!isa<CXXMethodDecl>(declaration) &&
-                                    declaration->getStorageClass() == SC_None);
-    if (wantsStatic && !llvm::Regex("(^|[^[:alnum:]_])static[[:space:]]")
-                            .match(StringRef(twin).split(name).first))
-      twin.insert(0, "static ");
-    if (!declaration->doesThisDeclarationHaveABody())
-      twin += ";";
-    insertAfter(span, twin);
-  }
-
-  /// Puts `twin` on the lines after `original`, indented alike.
-  void insertAfter(Span original, StringRef twin) {
-    StringRef text = file.getText();
-    std::string newline = text.contains("\r\n") ? "\r\n" : "\n";
-    StringRef indent =
-        text.substr(text.rfind('\n', original.begin) + 1)
-            .take_while([](char c) { return c == ' ' || c == '\t'; });
-    StringRef rest = text.substr(original.end).take_until([](char c) {
-      return c == '\r' || c == '\n';
-    });
-    StringRef code = rest.ltrim(" \t;");
-    size_t skipped = code.empty() || code.starts_with("//")
-                         ? rest.size()
-                         : rest.size() - code.size();
-    auto at = static_cast<unsigned>(original.end + skipped);
-    bool isLong = file.getText(original).contains('\n');
-    edits.replace(
-        {at, at},
-        (Twine(newline) + (isLong ? newline : "") + indent + twin).str());
-  }
-
-  const ASTContext &context;
-  MainFile file;
-  const NewTypes &types;
-  EditList &edits;
+  SourceText text;
+  Inventory inventory;
+  NewTypes plain;
+  NewTypes guarded;
+  std::vector<Draft> drafts;
 };
 
 } // namespace
 
-SourceRewriter::SourceRewriter(const SourceUnit &unit)
-    : unit(unit), editability(std::make_unique<Editability>(unit)) {}
-
-SourceRewriter::~SourceRewriter() = default;
-
-const TextConstraints &SourceRewriter::getConstraints() const {
-  return editability->getConstraints();
+Editor Drafter::rewrite(const Subject &subject, const NewTypes &types) const {
+  Editor edits(text);
+  BodyRewriter rewriter(text, types, subject.change, edits);
+  rewriter.rewriteSignature(subject.declaration, subject.function);
+  if (subject.isDefinition())
+    rewriter.rewriteDefinition(subject.function);
+  return edits;
 }
 
-std::vector<Edit> SourceRewriter::rewrite(const Plan &plan) const {
-  NewTypes types(unit, *editability, plan);
-  EditList edits;
-  for (const auto &[function, status] : editability->getFunctions())
-    if (status.obstacle.empty() &&
-        (!status.isShared || !types.getTwinName(function).empty()))
-      FunctionRewriter(unit.context, types, edits).rewrite(function);
-  return edits.getSorted();
+Draft &Drafter::add(const Subject &subject, StringRef version,
+                    const Editor &edits) {
+  Draft &draft = drafts.emplace_back(edits.finish());
+  draft.function = subject.change.key;
+  draft.key = (text.getKey(subject.declaration->getLocation()) + "|" +
+               draft.function + "|" + version)
+                  .str();
+  return draft;
+}
+
+void Drafter::addCopy(const Subject &subject, StringRef version,
+                      const Editor &edits, std::optional<Copy> copy) {
+  Draft &draft = add(subject, version, edits);
+  draft.hasFailed |= !copy;
+  draft.copy = std::move(copy);
+}
+
+void Drafter::addTwin(const Subject &subject, const std::string &name,
+                      const NewTypes &types) {
+  const FunctionDecl *declaration = subject.declaration;
+  const SourceManager &sources =
+      declaration->getASTContext().getSourceManager();
+  if (!text.isPlain(declaration->getLocation()) ||
+      declaration->isLocalExternDecl() || declaration->getFriendObjectKind() ||
+      (subject.change.isTwinLocal &&
+       (!sources.isWrittenInMainFile(declaration->getLocation()) ||
+        !subject.function->doesThisDeclarationHaveABody())))
+    return;
+  Editor edits = rewrite(subject, types);
+  std::optional<Copy> copy =
+      makeTwin(declaration, name, subject.change.isTwinLocal, text, edits);
+  addCopy(subject, name, edits, std::move(copy));
+  drafts.back().isForGuard = &types == &guarded;
+}
+
+void Drafter::addDeviceBranch(const Subject &subject) {
+  Editor edits = rewrite(subject, plain);
+  Editor original(text);
+  if (edits.size() == 0) {
+    add(subject, "device", edits);
+    return;
+  }
+  addCopy(subject, "device", edits,
+          makeDeviceBranch(subject.function, text, original));
+  add(subject, "host", original);
+}
+
+void Drafter::addGuardedKernel(const Subject &subject) {
+  Editor fallback(text);
+  Editor edits = rewrite(subject, guarded);
+  std::optional<Copy> copy = makeGuardedKernel(subject.function, subject.change,
+                                               text, edits, fallback);
+  addCopy(subject, "guarded", edits, std::move(copy));
+  drafts.back().isForGuard = true;
+  add(subject, "fallback", fallback).isForGuard = true;
+}
+
+void Drafter::addLaunches(const FunctionDecl *kernel,
+                          const FunctionChange &change) {
+  for (const CUDAKernelCallExpr *launch : inventory.launches.lookup(kernel)) {
+    Editor edits(text);
+    if (rewriteLaunch(launch, change, text, edits))
+      add({kernel, kernel, change}, text.getKey(launch->getRParenLoc()), edits)
+          .isForGuard = true;
+  }
+}
+
+std::vector<Draft> Drafter::run() {
+  for (const FunctionDecl *function :
+       llvm::drop_begin(llvm::make_first_range(inventory.functions))) {
+    const FunctionChange &change = plain.getChange(function);
+    if (change.guard && change.guard->isOnHost &&
+        function->doesThisDeclarationHaveABody())
+      addLaunches(function, change);
+    if (change.placement == Placement::Nowhere || change.isPartOfOwner)
+      continue;
+    // The instance of a lambda is its own declaration, and has its types filled
+    // in.
+    const FunctionDecl *pattern =
+        isLambdaCallOperator(function) ? function : getPattern(function);
+    for (const FunctionDecl *declaration : pattern->redecls()) {
+      Subject subject{function, declaration, change};
+      // A specialisation that is written out has an implicit declaration in the
+      // same place.
+      if (subject.isDefinition()
+              ? !function->doesThisDeclarationHaveABody()
+              : declaration != pattern &&
+                    declaration->getLocation() == pattern->getLocation())
+        continue;
+      if (change.placement == Placement::InPlace)
+        add(subject, "", rewrite(subject, plain));
+      else if (!change.twinName.empty())
+        addTwin(subject, change.twinName, plain);
+      else if (change.placement == Placement::DeviceBranch &&
+               subject.isDefinition())
+        addDeviceBranch(subject);
+      if (change.guard && subject.isDefinition())
+        addGuardedKernel(subject);
+      else if (!change.guard && !change.guardedName.empty())
+        addTwin(subject, change.guardedName, guarded);
+    }
+  }
+  return std::move(drafts);
+}
+
+std::vector<Draft> draftUnit(const SourceUnit &unit, const Changes &changes,
+                             unsigned index) {
+  return Drafter(unit, changes, index).run();
 }
 
 } // namespace gpurw

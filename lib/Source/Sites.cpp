@@ -1,6 +1,9 @@
 //===- Sites.cpp - Numbers the parts of a parsed file ---------------------===//
 
 #include "gpu-rewrite/Source/Sites.h"
+#include "Overloads.h"
+#include "SourceText.h"
+#include "Syntax.h"
 #include "UserCodeVisitor.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
@@ -66,8 +69,8 @@ bool isDoubleShuffle(const CallExpr *call) {
 
 class SiteFinder : public UserCodeVisitor {
 public:
-  SiteFinder(ASTContext &context, SiteTable &table)
-      : UserCodeVisitor(context), table(table) {}
+  SiteFinder(ASTContext &context, SiteTable &table, const EditScope *scope)
+      : UserCodeVisitor(context), table(table), scope(scope) {}
 
   bool VisitBinaryOperator(BinaryOperator *op) override {
     if (op->isInstantiationDependent() || op->getOpcode() == BO_Assign ||
@@ -93,7 +96,9 @@ public:
 
   bool VisitCallExpr(CallExpr *call) override {
     if (!call->isInstantiationDependent() &&
-        (getMathFunction(call) || isDoubleShuffle(call)))
+        (getMathFunction(call) || isDoubleShuffle(call) ||
+         (scope && hasFloatForm(call) &&
+          isInLibrary(call->getDirectCallee()->getLocation()))))
       add(call, nullptr, call->getBeginLoc());
     return true;
   }
@@ -101,14 +106,17 @@ public:
   bool VisitVarDecl(VarDecl *variable) override {
     if (variable->hasLocalStorage() && !variable->isImplicit() &&
         !variable->isTemplated() && !variable->getType()->isDependentType() &&
-        isWide(context.getBaseElementType(variable->getType())))
+        (isWide(context.getBaseElementType(variable->getType())) ||
+         (scope && isa<ParmVarDecl>(variable) &&
+          isDouble(getNumberType(variable)))))
       add(nullptr, variable, variable->getLocation());
     return true;
   }
 
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
-        !isLambdaCallOperator(function) && isDouble(function->getReturnType()))
+        (scope || !isLambdaCallOperator(function)) &&
+        isDouble(function->getReturnType()))
       add(nullptr, function, function->getLocation());
     return true;
   }
@@ -118,12 +126,24 @@ private:
     return isDouble(type) || isWideInteger(type, context);
   }
 
+  bool isInLibrary(SourceLocation location) {
+    const SourceManager &sources = context.getSourceManager();
+    FileID file = sources.getFileID(sources.getExpansionLoc(location));
+    auto [entry, isNew] = libraries.try_emplace(file);
+    if (isNew)
+      entry->second = sources.isInSystemHeader(location) ||
+                      scope->isLibrary(getRealPath(sources, file));
+    return entry->second;
+  }
+
   void add(Expr *expression, Decl *declaration, SourceLocation location) {
+    if (scope && isInLibrary(location))
+      return;
     const void *node =
         expression ? static_cast<void *>(expression) : declaration;
     PresumedLoc position = context.getSourceManager().getPresumedLoc(location);
     if (position.isValid() &&
-        table.ids.try_emplace(node, table.sites.size() + 1).second)
+        table.ids.try_emplace(node, table.base + table.sites.size() + 1).second)
       table.sites.push_back(
           {expression,
            declaration,
@@ -131,15 +151,28 @@ private:
   }
 
   SiteTable &table;
+  const EditScope *scope;
+  llvm::DenseMap<FileID, bool> libraries;
 };
 
-void SiteTable::number(ASTContext &context) {
-  SiteFinder(context, *this).visitUserCode();
-  for (auto [index, site] : llvm::enumerate(sites))
-    if (isa_and_present<VarDecl>(site.declaration))
-      site.declaration->addAttr(AnnotateAttr::CreateImplicit(
-          context, (siteAnnotationPrefix + Twine(index + 1)).str(), nullptr,
-          0));
+void SiteTable::number(ASTContext &context, const EditScope *scope) {
+  SiteFinder(context, *this, scope).visitUserCode();
+  for (auto [index, site] : llvm::enumerate(sites)) {
+    auto *variable = dyn_cast_if_present<VarDecl>(site.declaration);
+    if (!variable || variable->getType()->isPointerType())
+      continue;
+    SiteId id = getSiteOfLine(index + 1);
+    StringRef prefix = siteAnnotationPrefix;
+    if (variable->getType()->isReferenceType()) {
+      if (!variable->getType()->getPointeeType().isConstQualified())
+        continue;
+      // Its reads are marked like those of a promised range.
+      prefix = rangeAnnotationPrefix;
+      rangeLines[id] = {};
+    }
+    variable->addAttr(AnnotateAttr::CreateImplicit(
+        context, (prefix + Twine(id)).str(), nullptr, 0));
+  }
 }
 
 SiteId SiteTable::addRange(VarDecl *variable, LineRange lines) {
@@ -150,7 +183,7 @@ SiteId SiteTable::addRange(VarDecl *variable, LineRange lines) {
       {nullptr,
        nullptr,
        {position.getFilename(), position.getLine(), position.getColumn()}});
-  auto site = static_cast<SiteId>(sites.size());
+  SiteId site = getSiteOfLine(sites.size());
   rangeLines[site] = std::move(lines);
   variable->addAttr(AnnotateAttr::CreateImplicit(
       context, (rangeAnnotationPrefix + Twine(site)).str(), nullptr, 0));

@@ -1,9 +1,10 @@
 //===- Steering.cpp - From comments and config to facts -------------------===//
 
 #include "gpu-rewrite/Source/Steering.h"
-#include "MainFile.h"
+#include "Syntax.h"
 #include "UserCodeVisitor.h"
 
+#include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
 #include "clang/Analysis/Analyses/ExprMutationAnalyzer.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -127,13 +128,6 @@ static bool encloses(const LineRange &outer, const LineRange &inner) {
          inner.first <= outer.last;
 }
 
-/// The type of a variable's numbers, be it one, an array or a pointer to them.
-static QualType getNumberType(const VarDecl *variable) {
-  QualType type = variable->getType().getNonReferenceType();
-  return variable->getASTContext().getBaseElementType(
-      type->isPointerType() ? type->getPointeeType() : type);
-}
-
 bool Resolver::addRange(const Outline::Variable &variable,
                         const RangePromise &range, LineRange lines) {
   QualType type = getNumberType(variable.declaration);
@@ -231,6 +225,11 @@ static bool hasName(const FunctionDecl *function, StringRef name) {
   name = name.starts_with("operator") ? name : name.split('<').first;
   name.consume_front("::");
   std::string qualified = function->getQualifiedNameAsString();
+  // What is said of a function holds for the copies that a rewrite made of it.
+  if (StringRef original = qualified;
+      !name.ends_with("32") &&
+      (original.consume_back("_f32") || original.consume_back("_i32")))
+    qualified = original.str();
   auto *method = dyn_cast<CXXMethodDecl>(function);
   return name == qualified ||
          StringRef(qualified).ends_with(("::" + name).str()) ||
@@ -302,6 +301,17 @@ void resolveSteering(ASTContext &context, ArrayRef<SteeringComment> comments,
   if (config)
     for (ConfigEntry &entry : config->entries)
       resolver.addEntry(*config, entry);
+}
+
+void markAsUsed(ASTContext &context, ArrayRef<std::string> names) {
+  if (names.empty())
+    return;
+  for (const FunctionDecl *function : Outline(context).functions)
+    if (!function->isTemplated() && llvm::any_of(names, [&](StringRef name) {
+          return hasName(function, name);
+        }))
+      const_cast<FunctionDecl *>(function)->addAttr(
+          UsedAttr::CreateImplicit(context));
 }
 
 } // namespace gpurw

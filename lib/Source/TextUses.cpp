@@ -1,7 +1,7 @@
 //===- TextUses.cpp - All that one piece of text stands for ---------------===//
 
 #include "TextUses.h"
-#include "MainFile.h"
+#include "Syntax.h"
 #include "UserCodeVisitor.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Source/Promotions.h"
@@ -87,8 +87,11 @@ std::vector<const FunctionDecl *> TextUses::getFunctions() const {
 std::vector<std::pair<StringRef, QualType>>
 getTemplateArguments(const FunctionDecl *function) {
   std::vector<std::pair<StringRef, QualType>> all;
+  const FunctionDecl *member = nullptr;
   for (const DeclContext *scope = function; scope; scope = scope->getParent()) {
     const TemplateParameterList *parameters = nullptr;
+    if (auto *inner = dyn_cast<FunctionDecl>(scope))
+      member = getPattern(inner);
     ArrayRef<TemplateArgument> arguments;
     if (auto *outer = dyn_cast<FunctionDecl>(scope);
         outer && outer->getPrimaryTemplate() &&
@@ -108,6 +111,11 @@ getTemplateArguments(const FunctionDecl *function) {
     }
     if (!parameters)
       continue;
+    // A definition outside its class has names of its own for the class's
+    // parameters.
+    if (isa<CXXRecordDecl>(scope) && member &&
+        parameters->getDepth() < member->getNumTemplateParameterLists())
+      parameters = member->getTemplateParameterList(parameters->getDepth());
     for (auto [parameter, argument] : llvm::zip(*parameters, arguments))
       if (argument.getKind() == TemplateArgument::Type)
         all.emplace_back(parameter->getName(), argument.getAsType());

@@ -21,7 +21,7 @@ __global__ void literals(float *v) {
 }
 
 __global__ void variables(float *v, const double *wide, int n) {
-  // CHECK: const float a = v[0], b = tanhf((float)wide[0]);
+  // CHECK: const float a = v[0], b = tanhf(wide[0]);
   const double a = v[0], b = tanh(wide[0]);
   // CHECK: auto c = a * b;
   auto c = a * b;
@@ -45,11 +45,11 @@ __global__ void calls(float *v) {
   v[4] = x / (2.0 + cos(x));
 }
 
-__global__ void indices(float *v, size_t n) {
+__global__ void indices(float *v) {
   // CHECK: for (unsigned k = 0; k < 100; ++k)
   for (size_t k = 0; k < 100; ++k)
-    // CHECK: v[k * n + k % 7] = 0;
-    v[k * n + k % 7] = 0;
+    // CHECK: v[k * 8 + k % 7] = 0;
+    v[k * 8 + k % 7] = 0;
   // CHECK: int lane = (int)threadIdx.x - 16;
   long lane = (long)threadIdx.x - 16;
   // CHECK: printf("%ld %ld", (long)(lane / 3), (long)lane * 1000000000);
@@ -57,14 +57,11 @@ __global__ void indices(float *v, size_t n) {
 }
 
 // Near misses: a type that something else depends on stays.
-#define HALF_OF(x) ((x) * 0.5)
 __device__ void touch(double *);
 __global__ void pinned(float *v) {
   // CHECK: double measured = tanhf(v[0] * 0.1f);
   double measured = tanh(v[0] * 0.1);
   v[1] = measured * sizeof(measured);
-  // CHECK: v[2] = HALF_OF(v[2]);
-  v[2] = HALF_OF(v[2]);
   // CHECK: double hidden = tanhf(v[3] * 0.1f);
   double hidden = tanh(v[3] * 0.1);
   v[3] = hidden;

@@ -22,12 +22,11 @@ TEST(Edits, AWrapperClosesBeforeItsNeighbourOpens) {
   EXPECT_EQ(applyEdits("ab", edits.getSorted()), "(a)[b]");
 }
 
-TEST(Edits, TakenTextLeavesEarlierEdits) {
-  EditList edits;
-  edits.replace({0, 1}, "A");
-  edits.replace({2, 3}, "C");
-  EXPECT_EQ(edits.takeText(1, "a+c;", {1, 4}), "+C;");
-  EXPECT_EQ(applyEdits("a+c;", edits.getSorted()), "A+c;");
+TEST(Edits, LinesAreTracedThroughCopiesAndNewText) {
+  std::vector<Edit> edits{{{0, 1}, "A"}, {{4, 4}, "new\n"}, {{4, 4}, "b\n", 2}};
+  EXPECT_EQ(applyEdits("a\nb\nc;", edits), "A\nb\nnew\nb\nc;");
+  EXPECT_EQ(traceLines("a\nb\nc;", edits),
+            (std::vector<unsigned>{0, 0, 2, 0, 2, 3}));
 }
 
 TEST(Edits, TokensDoNotRunTogether) {

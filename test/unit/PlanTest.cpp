@@ -1,4 +1,4 @@
-//===- PlanTest.cpp - Reading a plan by place and by site -----------------===//
+//===- PlanTest.cpp - Reading and counting a plan -------------------------===//
 
 #include "gpu-rewrite/Plan/Report.h"
 
@@ -6,34 +6,23 @@
 
 using namespace gpurw;
 
-static Decision decide(Place place, Outcome outcome, IntegerFit fit = {}) {
+static Decision decide(Place place, Outcome outcome) {
   Decision decision;
   decision.place = place;
-  decision.aspect = fit.any() ? Aspect::Integer : Aspect::Float;
+
   decision.outcome = outcome;
-  decision.fit = fit;
+
   decision.isOperation = true;
   return decision;
 }
 
-TEST(Plan, ASiteIsNarrowedOnlyIfAllItsCopiesAre) {
+TEST(Plan, EachCopyOfASiteHasADecisionOfItsOwn) {
   Plan plan;
-  plan.add(decide({1, 0}, Outcome::Narrowed));
   plan.add(decide({2, 0}, Outcome::Narrowed));
   plan.add(decide({2, 1}, Outcome::Kept));
-  EXPECT_TRUE(plan.findNarrowedSite(1, Aspect::Float));
-  EXPECT_FALSE(plan.findNarrowedSite(1, Aspect::Integer));
-  EXPECT_FALSE(plan.findNarrowedSite(2, Aspect::Float));
   EXPECT_TRUE(plan.findNarrowed({2, 0}, Aspect::Float));
-}
-
-TEST(Plan, ASiteGetsTheIntegerTypeThatSuitsAllItsCopies) {
-  Plan plan;
-  plan.add(decide({1, 0}, Outcome::Narrowed, {true, true}));
-  plan.add(decide({1, 1}, Outcome::Narrowed, {false, true}));
-  IntegerFit fit = plan.findNarrowedSite(1, Aspect::Integer)->fit;
-  EXPECT_FALSE(fit.asSigned);
-  EXPECT_TRUE(fit.asUnsigned);
+  EXPECT_FALSE(plan.findNarrowed({2, 0}, Aspect::Integer));
+  EXPECT_FALSE(plan.findNarrowed({2, 1}, Aspect::Float));
 }
 
 TEST(Tally, CountsTheCopiesOfASiteOnce) {

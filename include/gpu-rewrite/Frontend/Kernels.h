@@ -16,7 +16,8 @@ std::vector<llvm::Function *> findCudaKernels(llvm::Module &module);
 
 /// Gives all other functions of a device module internal linkage, as nvcc does,
 /// so that the wide originals of what kernels call are not shipped.
-void hideDeviceFunctions(llvm::Module &module);
+void hideDeviceFunctions(llvm::Module &module,
+                         llvm::ArrayRef<std::string> exceptions = {});
 
 /// The functions of `module` that the array library would launch.
 std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);

@@ -14,6 +14,10 @@ namespace gpurw {
 /// Gives Clang's spelling to those of nvcc's flags that change numbers.
 std::vector<std::string> translateFlags(llvm::ArrayRef<std::string> flags);
 
+/// nvcc also takes `<< <` and `>> >` in a launch. Returns `text` with those
+/// joined and every other byte in its place, or nothing if it has none.
+std::optional<std::string> joinChevrons(llvm::StringRef text);
+
 struct ParseJob {
   const Installation &installation;
   std::string file;
@@ -32,27 +36,50 @@ struct ParseJob {
   /// Every architecture that the program is built for, if `arch` is not alone.
   llvm::ArrayRef<std::string> allArchs{};
 
+  /// Set for a parse whose text is to be edited.
+  const EditScope *scope = nullptr;
+  /// The ids of the sites begin after this.
+  SiteId firstSite = 0;
+  /// Names of functions that are to be compiled even if nothing calls them.
+  llvm::ArrayRef<std::string> wanted{};
+
   /// The flags that say what the source means, whichever side is compiled.
   std::vector<std::string> getSourceFlags() const;
 };
 
-/// A file as Clang sees it. Only the module outlives the callback of `parse`.
-struct ParsedFile {
+/// A file as Clang sees it.
+class ParsedFile {
+public:
+  struct Compilation;
+
+  explicit ParsedFile(std::unique_ptr<Compilation> compilation);
+  ~ParsedFile();
+
+  SourceUnit getSource() const;
+  /// The definition of one of the module's functions, or null.
+  const clang::Decl *findDefinition(llvm::StringRef symbol) const;
+  /// Whether one of them is declared outside the system's headers.
+  bool isDeclaredByUser(llvm::StringRef symbol) const;
+  /// The files outside those headers, by their real paths.
+  std::map<std::string, std::string> getUserTexts() const;
+  /// Sets `numbers` to the place in the result of each function of the module.
+  Survey survey(llvm::StringMap<unsigned> &numbers) const;
+
   /// Unoptimised, with line tables, and with site ids unless nothing is to be
   /// rewritten.
   std::unique_ptr<llvm::Module> module;
   SourceFacts facts;
-  /// Has no kernels until someone fills them in.
-  SourceUnit source;
-  /// The definition of one of the module's functions, or null.
-  llvm::function_ref<const clang::Decl *(llvm::StringRef mangledName)>
-      findDefinition;
+
+private:
+  std::unique_ptr<Compilation> compilation;
 };
 
 /// Runs Clang's parser and code generator, with diagnostics going to `log`.
-llvm::Error parse(const ParseJob &job, llvm::LLVMContext &context,
-                  llvm::raw_ostream &log,
-                  llvm::function_ref<llvm::Error(ParsedFile &)> use);
+llvm::Expected<std::unique_ptr<ParsedFile>>
+parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log);
+
+/// Runs only the parser. `forHost` chooses the side of a CUDA file.
+bool compiles(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
 
 } // namespace gpurw
 

@@ -84,14 +84,18 @@ struct TextConstraints {
   std::vector<std::pair<SiteId, SiteId>> ties;
   /// Sites that may not be edited, each with the reason.
   std::map<SiteId, std::string> uneditable;
-  /// Uneditable sites that keep all that is tied to them wide.
+  /// Sites that stay wide, with all that is tied to them.
   std::set<SiteId> pinned;
+  /// Calls that go on using the original of a function whose twin is edited.
+  std::set<SourcePosition> keptCalls;
   /// Integer sites whose type in source is unsigned.
   std::set<SiteId> unsignedSites;
   /// Divisions whose divisor is written as a call of `sqrt`.
   std::set<SiteId> rootDivisions;
   /// False for source that a plain C or C++ compiler must still accept.
   bool hasIntrinsics = true;
+
+  bool operator==(const TextConstraints &) const = default;
 };
 
 } // namespace gpurw

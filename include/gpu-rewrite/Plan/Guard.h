@@ -46,6 +46,7 @@ struct GuardTerm {
   /// follows from the earlier terms.
   bool needsCheck = false;
 
+  bool operator==(const GuardTerm &) const = default;
   bool isLeaf() const { return kind <= Kind::LaunchSize; }
 };
 

@@ -15,6 +15,12 @@ std::string getAbsolutePath(llvm::StringRef path);
 /// The way from `folder` to `path`, which may begin with `..`.
 std::string getPathFrom(llvm::StringRef folder, llvm::StringRef path);
 
+/// Absolute, with symbolic links resolved as far as the path exists.
+std::string getRealPath(llvm::StringRef path);
+
+/// Whether `path` is `folder` or lies in it. Both are absolute.
+bool isWithin(llvm::StringRef folder, llvm::StringRef path);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_PLAN_PATHS_H

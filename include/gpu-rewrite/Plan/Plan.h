@@ -103,10 +103,6 @@ public:
   /// Returns the decision if it narrows `place`, and null otherwise.
   const Decision *findNarrowed(Place place, Aspect aspect) const;
 
-  /// Returns a decision that holds for every copy of `site`, if all of them
-  /// are narrowed in the same way.
-  std::optional<Decision> findNarrowedSite(SiteId site, Aspect aspect) const;
-
   const std::vector<Decision> &getDecisions() const { return decisions; }
 
   std::vector<Guard> guards;

@@ -62,6 +62,9 @@ struct Tally {
 void printRemarks(const Plan &plan, bool everything,
                   DiagnosticPrinter &printer);
 
+/// The first few of `names`, and how many more there are.
+std::string listSome(const std::set<std::string> &names);
+
 /// Prints what a run narrowed and kept. `spellCommand` gives the user's own
 /// command with an option added.
 void printSummary(const Tally &tally, llvm::StringRef device,

@@ -6,6 +6,8 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,10 @@ struct Span {
 struct Edit {
   Span span;
   std::string text;
+  /// For an insertion that is a copy: the offset of its original.
+  std::optional<unsigned> copiedFrom{};
+
+  bool operator==(const Edit &) const = default;
 };
 
 /// Collects edits to nested expressions. Whatever is wrapped later ends up
@@ -33,10 +39,6 @@ public:
   void wrap(Span span, std::string before, std::string after);
 
   size_t size() const { return entries.size(); }
-
-  /// Removes all but the first `count` edits, and returns `span` of `source`
-  /// with the removed ones applied.
-  std::string takeText(size_t count, llvm::StringRef source, Span span);
 
   /// The edits in order of position. They do not overlap.
   std::vector<Edit> getSorted() const;
@@ -51,10 +53,28 @@ private:
     long order;
   };
 
-  static std::vector<Edit> sort(std::vector<Entry> unsorted);
-
   std::vector<Entry> entries;
 };
+
+/// Adds the identifiers of `text` to `words`.
+void addWords(llvm::StringRef text, std::set<std::string> &words);
+
+/// The one that `source` uses.
+std::string getLineEnding(llvm::StringRef source);
+
+/// The blanks that begin the line of `offset`.
+llvm::StringRef getIndentation(llvm::StringRef source, size_t offset);
+
+/// Whether two of the sorted `edits` claim the same bytes.
+bool overlap(llvm::ArrayRef<Edit> edits);
+
+/// Sorts `edits`. Insertions at one place keep their order.
+void sortEdits(std::vector<Edit> &edits);
+
+/// For each line that sorted `edits` make of `source`: the line that it comes
+/// from, or 0 if it is new. Lines count from 1.
+std::vector<unsigned> traceLines(llvm::StringRef source,
+                                 llvm::ArrayRef<Edit> edits);
 
 /// Returns `span` of `source` with sorted `edits` applied.
 std::string applyEdits(llvm::StringRef source, llvm::ArrayRef<Edit> edits,

@@ -1,44 +1,34 @@
-//===- Rewriter.h - Applies a plan to source text ---------------*- C++ -*-===//
+//===- Rewriter.h - From a parsed file to edits -----------------*- C++ -*-===//
 
 #ifndef GPU_REWRITE_SOURCE_REWRITER_H
 #define GPU_REWRITE_SOURCE_REWRITER_H
 
-#include "gpu-rewrite/Plan/Plan.h"
-#include "gpu-rewrite/Source/Edits.h"
+#include "gpu-rewrite/Source/Changes.h"
+#include "gpu-rewrite/Source/Drafts.h"
+#include "gpu-rewrite/Source/Scope.h"
 #include "gpu-rewrite/Source/Sites.h"
-#include "llvm/ADT/DenseSet.h"
-
-#include <memory>
+#include "llvm/ADT/DenseMap.h"
 
 namespace gpurw {
 
-/// A parsed file, and which of its functions the kernels reach.
+class Preprocessing;
+
+/// A parsed file.
 struct SourceUnit {
   clang::ASTContext &context;
   const SiteTable &sites;
-  llvm::ArrayRef<clang::SourceRange> skippedRanges;
-  llvm::DenseSet<const clang::Decl *> kernels;
-  /// The kernels included.
-  llvm::DenseSet<const clang::Decl *> reached;
+  const Preprocessing &preprocessing;
+  /// Null if nothing is to be edited.
+  const EditScope *scope;
 };
 
-class Editability;
+/// Sets `numbers` to the place of each function in the result.
+Survey surveyUnit(const SourceUnit &unit,
+                  llvm::DenseMap<const clang::Decl *, unsigned> &numbers);
 
-class SourceRewriter {
-public:
-  explicit SourceRewriter(const SourceUnit &unit);
-  ~SourceRewriter();
-
-  /// What a plan for `rewrite` has to respect.
-  const TextConstraints &getConstraints() const;
-
-  /// The edits to the main file that carry out `plan`, in order.
-  std::vector<Edit> rewrite(const Plan &plan) const;
-
-private:
-  const SourceUnit &unit;
-  std::unique_ptr<Editability> editability;
-};
+/// The edits that carry out `changes` in the unit of survey number `index`.
+std::vector<Draft> draftUnit(const SourceUnit &unit, const Changes &changes,
+                             unsigned index);
 
 } // namespace gpurw
 

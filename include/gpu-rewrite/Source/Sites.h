@@ -35,10 +35,24 @@ inline constexpr llvm::StringLiteral siteAnnotationPrefix = "gpurw.site.";
 /// The same for the site of a range that is promised for the variable.
 inline constexpr llvm::StringLiteral rangeAnnotationPrefix = "gpurw.range.";
 
+struct EditScope;
+
 class SiteTable {
 public:
+  /// The ids begin after `base`, so that files can be linked.
+  explicit SiteTable(SiteId base = 0) : base(base) {}
+
   /// Numbers all that lies outside system headers, in every instantiation.
-  void number(clang::ASTContext &context);
+  /// With a `scope`, the sites are for editing: code of other owners has none,
+  /// a call of it has one if there is a float form to call, and so has a
+  /// parameter that leads to doubles.
+  void number(clang::ASTContext &context, const EditScope *scope);
+
+  /// The site that stands on `line` of the synthetic file.
+  SiteId getSiteOfLine(unsigned line) const { return base + line; }
+  bool contains(SiteId site) const {
+    return site > base && site - base <= sites.size();
+  }
 
   /// Adds a site that the values of `variable` will pass through on `lines`, or
   /// everywhere if those name no file.
@@ -56,7 +70,7 @@ public:
 
   /// Where the user sees `site`: for a macro, at its use.
   const SourcePosition &getPosition(SiteId site) const {
-    return sites[site - 1].position;
+    return sites[site - base - 1].position;
   }
 
 private:
@@ -68,6 +82,7 @@ private:
     SourcePosition position;
   };
 
+  SiteId base;
   std::vector<Site> sites;
   std::map<SiteId, LineRange> rangeLines;
   llvm::DenseMap<const void *, SiteId> ids;

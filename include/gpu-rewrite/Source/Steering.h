@@ -32,6 +32,9 @@ void resolveSteering(clang::ASTContext &context,
                      llvm::ArrayRef<SteeringComment> comments, Config *config,
                      SiteTable &sites, SourceFacts &facts);
 
+/// Has the functions called `names` compiled even if nothing calls them.
+void markAsUsed(clang::ASTContext &context, llvm::ArrayRef<std::string> names);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_SOURCE_STEERING_H

@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -37,6 +38,11 @@ public:
 
 private:
   std::optional<Narrowable> examine(Value value);
+  bool canEdit(const Decision &decision, Value value) const {
+    const std::optional<TextConstraints> &text = analyses.request.text;
+    return !text || !decision.isOperation ||
+           getEditableSite(value.getLoc(), *text) != noSite;
+  }
 
   const Analyses &analyses;
   const Plan &plan;
@@ -101,7 +107,7 @@ void Selection::addWithSources(Value root) {
       continue;
     std::optional<Narrowable> narrowable =
         decision ? examine(value) : std::nullopt;
-    if (narrowable && !decision->isNarrowed())
+    if (narrowable && !decision->isNarrowed() && canEdit(*decision, value))
       chosen.insert({value, *narrowable});
 
     auto follow = [&](Value source) {
@@ -195,6 +201,28 @@ static void select(ArrayRef<Operation *> operations, Selection &selection) {
       selection.addWithSources(op->getResult(0));
 }
 
+/// In text a variable has one type, so what is chosen for one access is tried
+/// for all.
+static void selectTied(ArrayRef<Operation *> operations,
+                       const TextConstraints &text, Selection &selection) {
+  llvm::EquivalenceClasses<SiteId> groups;
+  for (auto [a, b] : text.ties)
+    groups.unionSets(a, b);
+  auto getGroup = [&](Location location) {
+    return groups.getOrInsertLeaderValue(getEditableSite(location, text));
+  };
+  for (size_t before = 0; before != selection.chosen.size();) {
+    before = selection.chosen.size();
+    DenseSet<SiteId> chosen;
+    for (Value value : llvm::make_first_range(selection.chosen))
+      chosen.insert(getGroup(value.getLoc()));
+    chosen.erase(noSite);
+    for (Operation *op : operations)
+      if (op->getNumResults() == 1 && chosen.contains(getGroup(op->getLoc())))
+        selection.addWithSources(op->getResult(0));
+  }
+}
+
 static void planKernel(StringRef kernel, const Selection &selection,
                        const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
@@ -239,6 +267,8 @@ void planGuards(const Analyses &analyses, Plan &plan) {
                         analyses.request.host, terms);
     Selection selection(analyses, plan, bounds, terms);
     select(own, selection);
+    if (analyses.request.text)
+      selectTied(own, *analyses.request.text, selection);
     planKernel(kernel.getName(), selection, analyses, plan);
   }
 }

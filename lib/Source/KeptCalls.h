@@ -1,0 +1,23 @@
+//===- KeptCalls.h - Calls that go on using the original --------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_SOURCE_KEPTCALLS_H
+#define GPU_REWRITE_LIB_SOURCE_KEPTCALLS_H
+
+#include "SiteGroups.h"
+
+namespace gpurw {
+
+/// A helper may have to stay in double on some call paths and not on others.
+/// Returns the calls that should keep the original, so that the rest can have a
+/// twin.
+std::set<SourcePosition> findCallsToKeep(llvm::ArrayRef<Plan> plans,
+                                         const Layout &layout,
+                                         const SiteGroups &groups,
+                                         const std::set<SourcePosition> &kept);
+
+/// Whether one of the `kept` calls leads to `decision`.
+bool isBehind(const Decision &decision, const std::set<SourcePosition> &kept);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_SOURCE_KEPTCALLS_H

@@ -1,0 +1,171 @@
+//===- Overloads.cpp - What a call would choose after an edit -------------===//
+
+#include "Overloads.h"
+#include "Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace gpurw {
+
+static bool isFloat(QualType type) {
+  return type.getNonReferenceType()->isSpecificBuiltinType(BuiltinType::Float);
+}
+
+/// The other functions of the same name. That of an outer scope may come in
+/// through the arguments or a directive.
+static SmallVector<const FunctionDecl *>
+findRivals(const FunctionDecl *function) {
+  const FunctionTemplateDecl *primary = function->getPrimaryTemplate();
+  const Decl *own =
+      (primary ? primary->getTemplatedDecl() : function)->getCanonicalDecl();
+  SmallVector<const FunctionDecl *> rivals;
+  auto add = [&](const NamedDecl *other) {
+    const FunctionDecl *rival =
+        other ? other->getUnderlyingDecl()->getAsFunction() : nullptr;
+    if (rival && rival->getDeclName() == function->getDeclName() &&
+        rival->getCanonicalDecl() != own)
+      rivals.push_back(rival);
+  };
+  for (const DeclContext *scope = function->getDeclContext(); scope;
+       scope = scope->getParent()) {
+    if (scope->isTransparentContext() || scope->isFunctionOrMethod())
+      continue;
+    llvm::for_each(scope->lookup(function->getDeclName()), add);
+    // Nothing outside a class competes with one of its named members.
+    if (scope->isRecord() && !function->isOverloadedOperator())
+      break;
+  }
+  return rivals;
+}
+
+bool hasFloatOverload(const FunctionDecl *function) {
+  return function->getPrimaryTemplate() ||
+         llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(
+                          function->getDeclName()),
+                      [](const NamedDecl *other) {
+                        auto *overload =
+                            dyn_cast<FunctionDecl>(other->getUnderlyingDecl());
+                        return overload &&
+                               llvm::any_of(overload->parameters(),
+                                            [](const ParmVarDecl *parameter) {
+                                              return isFloat(
+                                                  parameter->getType());
+                                            });
+                      });
+}
+
+bool isOverloaded(const FunctionDecl *function) {
+  return llvm::any_of(findRivals(function), [&](const FunctionDecl *rival) {
+    return rival->isVariadic() || rival->getDescribedFunctionTemplate() ||
+           (rival->getMinRequiredArguments() <= function->getNumParams() &&
+            function->getMinRequiredArguments() <= rival->getNumParams());
+  });
+}
+
+bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
+  if (function->getBuiltinID() != 0 && !function->isVariadic())
+    return true;
+  auto wantsFloat = [](const ParmVarDecl *parameter) {
+    QualType type = parameter->getType().getNonReferenceType();
+    return isFloat(type) || type->isTemplateTypeParmType() ||
+           parameter->isParameterPack() || type->getAs<DependentNameType>();
+  };
+  SmallVector<const FunctionDecl *> candidates = findRivals(function);
+  if (const FunctionTemplateDecl *primary = function->getPrimaryTemplate())
+    candidates.push_back(primary->getTemplatedDecl());
+  return llvm::any_of(candidates, [&](const FunctionDecl *candidate) {
+    // An operator that is a member has one parameter less than one that is not.
+    if (function->isOverloadedOperator() || index >= candidate->getNumParams())
+      return llvm::any_of(candidate->parameters(), wantsFloat);
+    return wantsFloat(candidate->getParamDecl(index));
+  });
+}
+
+std::optional<unsigned> getDeducedParameter(const FunctionDecl *function,
+                                            unsigned index) {
+  const FunctionTemplateDecl *primary = function->getPrimaryTemplate();
+  if (!primary ||
+      primary->getTemplatedDecl()->getNumParams() != function->getNumParams() ||
+      index >= function->getNumParams())
+    return std::nullopt;
+  auto *parameter = primary->getTemplatedDecl()
+                        ->getParamDecl(index)
+                        ->getType()
+                        .getNonReferenceType()
+                        ->getAs<TemplateTypeParmType>();
+  if (!parameter || parameter->isParameterPack() ||
+      parameter->getDepth() != primary->getTemplateParameters()->getDepth())
+    return std::nullopt;
+  return parameter->getIndex();
+}
+
+ArrayRef<TemplateArgumentLoc> getTemplateArguments(const CallExpr *call) {
+  const Expr *callee = call->getCallee()->IgnoreParenImpCasts();
+  if (auto *name = dyn_cast<DeclRefExpr>(callee))
+    return name->template_arguments();
+  auto *member = dyn_cast<MemberExpr>(callee);
+  return member ? member->template_arguments()
+                : ArrayRef<TemplateArgumentLoc>();
+}
+
+static bool isFloatFormOf(QualType narrow, QualType wide) {
+  return isDouble(wide.getNonReferenceType())
+             ? isFloat(narrow)
+             : ASTContext::hasSameType(narrow, wide);
+}
+
+static bool isTakenByValue(QualType type) {
+  return type.getNonReferenceType()->isRealType() &&
+         (!type->isReferenceType() ||
+          type.getNonReferenceType().isConstQualified());
+}
+
+bool hasFloatForm(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (call->getStmtClass() != Stmt::CallExprClass || !callee ||
+      !callee->getIdentifier() || callee->isVariadic() ||
+      !isTakenByValue(callee->getReturnType()) ||
+      !getTemplateArguments(call).empty())
+    return false;
+  bool takesDouble = false;
+  bool deducesAll =
+      !callee->getTemplateSpecializationInfo() ||
+      !callee->getTemplateSpecializationInfo()->isExplicitSpecialization();
+  for (auto [index, parameter] : llvm::enumerate(callee->parameters())) {
+    if (!isTakenByValue(parameter->getType()) ||
+        isa<CXXDefaultArgExpr>(call->getArg(index)))
+      return false;
+    if (isDouble(parameter->getType().getNonReferenceType())) {
+      takesDouble = true;
+      deducesAll &= getDeducedParameter(callee, index).has_value();
+    }
+  }
+  if (takesDouble && deducesAll)
+    return !isDouble(callee->getReturnType().getNonReferenceType()) ||
+           callee->getPrimaryTemplate()
+               ->getTemplatedDecl()
+               ->getReturnType()
+               ->isDependentType();
+  return takesDouble &&
+         llvm::any_of(findRivals(callee), [&](const FunctionDecl *rival) {
+           return rival->getDeclContext()->getRedeclContext()->Equals(
+                      callee->getDeclContext()->getRedeclContext()) &&
+                  !rival->isDeleted() && !rival->isTemplated() &&
+                  (rival->hasAttr<CUDADeviceAttr>() ||
+                   !callee->hasAttr<CUDADeviceAttr>()) &&
+                  isFloatFormOf(rival->getReturnType(),
+                                callee->getReturnType()) &&
+                  llvm::equal(
+                      rival->parameters(), callee->parameters(),
+                      [](const ParmVarDecl *narrow, const ParmVarDecl *wide) {
+                        return isFloatFormOf(narrow->getType(),
+                                             wide->getType());
+                      });
+         });
+}
+
+} // namespace gpurw
