@@ -7,6 +7,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
 
@@ -139,6 +140,31 @@ static Instruction *createMark(Value *value, BasicBlock::iterator before,
   return mark;
 }
 
+/// Makes each copy into a `double2` or one of its kin a store for each member, so that it gets marks.
+static void splitCopies(Function &function, const DenseMap<const Value *, DebugLoc> &variables) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *copy = dyn_cast<MemTransferInst>(&instruction);
+    auto *store = dyn_cast<StoreInst>(&instruction);
+    if (!copy && !(store && store->getValueOperand()->getType()->isStructTy()))
+      continue;
+    Value *target = copy ? copy->getRawDest() : store->getPointerOperand();
+    auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(target));
+    auto *type = variable ? dyn_cast<StructType>(variable->getAllocatedType()) : nullptr;
+    if (!type || !variables.contains(variable))
+      continue;
+    IRBuilder<> builder(&instruction);
+    uint64_t count = copy ? cast<ConstantInt>(copy->getLength())->getZExtValue() / sizeof(double)
+                          : store->getValueOperand()->getType()->getStructNumElements();
+    for (unsigned index = 0; index < count; ++index) {
+      auto getMember = [&](Value *vector) { return builder.CreateConstInBoundsGEP1_32(builder.getDoubleTy(), vector, index); };
+      builder.CreateStore(copy ? builder.CreateLoad(builder.getDoubleTy(), getMember(copy->getRawSource()))
+                               : builder.CreateExtractValue(store->getValueOperand(), index),
+                          getMember(target));
+    }
+    instruction.eraseFromParent();
+  }
+}
+
 void turnTagsIntoMarks(Function &function) {
   DenseMap<const Value *, DebugLoc> siteOfVariable;
   for (Instruction &instruction :
@@ -155,7 +181,8 @@ void turnTagsIntoMarks(Function &function) {
     instruction.eraseFromParent();
   }
 
-  for (Instruction &access : make_early_inc_range(instructions(function))) {
+  splitCopies(function, siteOfVariable);
+for (Instruction &access : make_early_inc_range(instructions(function))) {
     Value *pointer = getLoadStorePointerOperand(&access);
     auto variable =
         siteOfVariable.find(pointer ? getUnderlyingObject(pointer) : nullptr);

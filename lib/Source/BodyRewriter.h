@@ -96,6 +96,20 @@ private:
   void pass(const Expr *argument, const clang::FunctionDecl *callee,
             unsigned index);
 
+  // VectorEdits.cpp
+  /// Edits `value`, a `double2` or one of its kin, so that it ends up in float or in double.
+  void rewriteVector(const Expr *value, bool toFloat);
+  bool isFloatVector(const Expr *source) const;
+  /// What to declare with in place of `old`.
+  std::string spellLike(QualType old, QualType narrow) const;
+
+  // FloatCopies.cpp
+  /// Counts a cast of `operand` to float. Returns whether a copy serves instead.
+  bool useFloatCopy(const Expr *operand);
+  /// Returns whether more parameters are to have a copy.
+  bool addFloatCopies(const clang::FunctionDecl *function);
+  void declareFloatCopies(const clang::FunctionDecl *function);
+
   // Conversions.cpp
   /// Edits `expression`, which must end up with the type it had.
   void restore(const Expr *expression);
@@ -142,6 +156,10 @@ private:
   /// want that.
   llvm::DenseSet<const clang::Decl *> floatConstants;
   llvm::DenseSet<const Expr *> usesAsFloat;
+  /// The names of the floats that stand for parameters which stay double.
+  llvm::DenseMap<const clang::Decl *, std::string> floatCopies;
+  llvm::DenseMap<const clang::Decl *, unsigned> castsOfParameter;
+  bool isInBody = false;
   /// Expressions in places where a product needs no parentheses.
   llvm::DenseSet<const Expr *> loose;
   /// Expressions that were given a cast.

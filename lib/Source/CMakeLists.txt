@@ -7,6 +7,7 @@ gpurw_add_library(gpurwSource
     Editor.cpp
     Edits.cpp
     Expressions.cpp
+    FloatCopies.cpp
     FloatNames.cpp
     GuardTest.cpp
     GuardedCode.cpp
@@ -37,5 +38,7 @@ gpurw_add_library(gpurwSource
     Syntax.cpp
     TextUses.cpp
     Twins.cpp
+    VectorEdits.cpp
+    Vectors.cpp
   HEADERS Clang
   LINKS gpurwNumerics gpurwPlan clang-cpp)

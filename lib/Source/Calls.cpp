@@ -3,6 +3,7 @@
 #include "BodyRewriter.h"
 #include "Overloads.h"
 #include "clang/AST/DeclTemplate.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -16,6 +17,8 @@ void BodyRewriter::pass(const Expr *argument, const FunctionDecl *callee,
   QualType type = index < callee->getNumParams()
                       ? callee->getParamDecl(index)->getType()
                       : context.DoubleTy;
+  if (countDoubles(type) > 0 && !isa<CXXDefaultArgExpr>(argument))
+ return rewriteVector(argument, /*toFloat=*/false);
   bool isFree = isDouble(getWrittenType(argument))
                     ? !isSwayedByFloat(callee, index)
                     : index < callee->getNumParams() && !isOverloaded(callee) &&
@@ -48,6 +51,11 @@ void BodyRewriter::rewriteConstruction(const CXXConstructExpr *construction) {
 QualType BodyRewriter::rewriteCall(const CallExpr *call) {
   if (isConstantCall(call, context) && types.get(call).isNull())
     return call->getType();
+  if (getVectorAssignment(call)) {
+    rewrite(call->getArg(0));
+    rewriteVector(call->getArg(1), isFloatVector(call->getArg(0)->IgnoreParens()));
+    return call->getType();
+  }
   auto *op = dyn_cast<CXXOperatorCallExpr>(call);
   if (!op || op->getOperator() == OO_Call)
     for (const Expr *argument : getArguments(call))
@@ -108,14 +116,16 @@ QualType BodyRewriter::rewriteUserCall(const CallExpr *call,
       continue;
     if (type.isNull())
       pass(argument, callee, index);
-    else if (!argument->getType()->isRealType())
+    else if (countDoubles(argument->getType()) > 0)
+ rewriteVector(argument, /*toFloat=*/true);
+ else if (!argument->getType()->isRealType())
       rewrite(argument);
     else
       rewriteInitializer(argument, type,
                          rebinds && deduced && *deduced >= named.size());
   }
   QualType result = types.getResult(callee);
-  return result.isNull() ? call->getType() : result;
+  return result.isNull() || !call->getType()->isRealType() ? call->getType() : result;
 }
 
 QualType BodyRewriter::rewriteMathCall(const CallExpr *call,

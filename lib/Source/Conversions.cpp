@@ -54,6 +54,13 @@ BodyRewriter::spellCast(const Expr *operand, QualType type) const {
 void BodyRewriter::addCast(const Expr *expression, QualType type) {
   wrapped.insert(getWritten(expression));
   const Expr *operand = text.getOperand(expression, change.reach);
+  if (isFloat(type) && isDouble(operand->getType())) {
+    auto *sign = dyn_cast<UnaryOperator>(operand);
+    if (sign && sign->getOpcode() == UO_Minus && !isGeneric() && text.isPlain(sign->getOperatorLoc()) && find(sign->getSubExpr()))
+      operand = getWritten(sign->getSubExpr());
+    if (useFloatCopy(operand))
+      return;
+  }
   std::optional<Piece> piece = find(operand);
   StringRef digits = piece ? piece->getText() : "";
   if (isa<IntegerLiteral>(operand) && isFloat(type) && !isGeneric() &&

@@ -6,6 +6,7 @@
 #include "clang/AST/ASTLambda.h"
 
 #include "llvm/Support/SaveAndRestore.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -40,7 +41,9 @@ public:
     visitUserCode();
     for (const auto &[variable, uses] : inventory.uses)
       if (!llvm::all_of(
-              uses, [&](const Expr *use) { return understood.contains(use); }))
+              uses, [&](const Expr *use) { 
+            // What may be done with a whole vector is for its links to say.
+            return understood.contains(use) || (countDoubles(use->getType()) > 0 && !members.contains(use)); }))
         inventory.pinned.insert(variable);
     for (const CallExpr *call : referenceCalls)
       if (!understood.contains(call))
@@ -161,6 +164,7 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *use) override;
 
   bool VisitMemberExpr(MemberExpr *member) override {
+    members.insert(getAccessedVariable(member));
     noteFunction(member->getMemberDecl(), member,
                  member->isNonOdrUse() != NOUR_Unevaluated);
     return true;
@@ -192,6 +196,7 @@ private:
   llvm::DenseMap<const Expr *, const CallExpr *> callOfName;
   /// The uses of variables, and the calls, that would do with another type.
   llvm::DenseSet<const Expr *> understood;
+  llvm::DenseSet<const Expr *> members;
   std::vector<const CallExpr *> referenceCalls;
 };
 

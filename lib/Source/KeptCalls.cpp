@@ -32,8 +32,8 @@ static std::set<SourcePosition> findCandidates(const Layout &layout) {
       if (!callee)
         continue;
       bool canPart = callee->whole == callee && callee->record->canHaveTwin &&
-                     callee->text->canCallTwin && !callee->isOutOfLine &&
-                     !callee->isKernel;
+                     callee->text->canCallTwin && !callee->isOutOfLine && !callee->isKernel &&
+ none_of(callee->record->sites, [](const SiteRecord &site) { return site.isVector && site.kind == SiteRecord::Kind::Signature; });
       (canPart ? suitable : unsuitable).insert(call.position);
     }
   }

@@ -276,6 +276,7 @@ bool Layout::checkCall(const Instance &caller, const CallRecord &call) {
       (!call.isInMacro || own.setback.reach != MacroReach::None) &&
       (!call.isBeforeBody || own.placement != Placement::DeviceBranch);
   bool canChange = isEditable && !own.servesDouble();
+  text.isCalledFromAfar |= caller.id.unit != callee->id.unit;
   auto before = std::tuple(callee->rebinds, text.canCallTwin);
   text.keepsSignature |= !canChange && !text.isShared;
   if (!isLeftAlone(call)) {

@@ -78,6 +78,8 @@ struct FunctionText {
   /// Every call from the kernels could name a twin, and one in its own file.
   bool canCallTwin = true;
   bool canCallLocalTwin = true;
+  /// A file without the definition calls it.
+  bool isCalledFromAfar = false;
 
   const FunctionRecord &getRecord() const { return *instances.front()->record; }
   /// Whether code in double goes on using the edited text.

@@ -153,12 +153,18 @@ FileEdits Merger::run(ArrayRef<Draft> drafts) {
     const Copy &copy = *version.copy;
     Span at{copy.at, copy.at};
     sortEdits(version.edits[copy.file]);
-    append_values(result[copy.file], Edit{at, copy.before},
-                  Edit{at,
-                       applyEdits(sources.at(copy.file),
-                                  version.edits[copy.file], copy.span),
-                       copy.span.begin},
-                  Edit{at, copy.after});
+    std::vector<Edit> &edits = result[copy.file];
+    edits.push_back({at, copy.before});
+    unsigned done = copy.span.begin;
+    auto copyUpTo = [&](unsigned end) { edits.push_back({at, sources.at(copy.file).substr(done, end - done), done}); };
+    for (const Edit &edit : version.edits[copy.file]) {
+      
+      copyUpTo(edit.span.begin);
+      edits.push_back({at, edit.text});
+      done = edit.span.end;
+    }
+    copyUpTo(copy.span.end);
+    edits.push_back({at, copy.after});
   }
   for (const auto &[key, layer] : versions.front().layers)
     if (layer.isFile())

@@ -60,7 +60,8 @@ static std::optional<Obstacle> findObstacle(const PlacedSite &site,
       record.type == SiteRecord::Type::Double)
     return Obstacle{Rule::Tie, "the same text also serves double, and the "
                                "function has no overload for float"};
-  if ((record.kind == Kind::Signature && !canRetypeSignature(site)) ||
+  if ((record.isVector && (!text.precision.empty() || record.isDependent || (record.kind == Kind::Signature && text.isCalledFromAfar))) ||
+      (record.kind == Kind::Signature && !canRetypeSignature(site)) ||
       any_of(record.accessors, [&](unsigned index) {
         return layout.get({instance.id.unit, index}).isOutOfLine;
       }))
@@ -147,6 +148,7 @@ SiteGroups::SiteGroups(const Layout &layout, const Setbacks &setbacks) {
       site.key += record.isInteger()
                       ? 'i'
                       : "df"[record.type == SiteRecord::Type::Float];
+      site.isAliased = record.isVector;
       site.obstacle = setbacks.unlinked.contains(site.key)
                           ? uneditable(fixedType)
                           : findObstacle(site, layout);

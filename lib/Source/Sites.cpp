@@ -8,6 +8,7 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -107,8 +108,7 @@ public:
     if (variable->hasLocalStorage() && !variable->isImplicit() &&
         !variable->isTemplated() && !variable->getType()->isDependentType() &&
         (isWide(context.getBaseElementType(variable->getType())) ||
-         (scope && isa<ParmVarDecl>(variable) &&
-          isDouble(getNumberType(variable)))))
+         (scope && (countDoubles(variable->getType()) > 0 || (isa<ParmVarDecl>(variable) && isDouble(getNumberType(variable)))))))
       add(nullptr, variable, variable->getLocation());
     return true;
   }
@@ -116,7 +116,7 @@ public:
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
         (scope || !isLambdaCallOperator(function)) &&
-        isDouble(function->getReturnType()))
+        (isDouble(function->getReturnType()) || (scope && countDoubles(function->getReturnType()) > 0)))
       add(nullptr, function, function->getLocation());
     return true;
   }

@@ -7,6 +7,7 @@
 
 #include "Syntax.h"
 #include "llvm/Support/Regex.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -254,7 +255,7 @@ std::optional<Piece> SourceText::findType(TypeLoc type,
   // A typedef may hide an array or a qualifier that replacing it would lose.
   QualType named = type.getType().getCanonicalType();
   std::optional<Piece> piece = find(type.getSourceRange(), reach);
-  if (!piece || !named->isBuiltinType() || named.hasQualifiers() ||
+  if (!piece || (!named->isBuiltinType() && countDoubles(named) == 0) || named.hasQualifiers() ||
       piece->getText().contains("const"))
     return std::nullopt;
   return piece;

@@ -5,6 +5,7 @@
 #include "clang/Lex/Lexer.h"
 
 #include "llvm/Support/SaveAndRestore.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -18,15 +19,14 @@ void BodyRewriter::rewriteSignature(const FunctionDecl *declaration,
       !declaration->getReturnType()->isDependentType()) {
     FunctionTypeLoc written = declaration->getFunctionTypeLoc();
     edits.replace(written ? text.findType(written.getReturnLoc(), change.reach)
-                          : std::nullopt,
-                  spell(type));
+                          : std::nullopt, spellLike(declaration->getReturnType(), type));
   }
   for (auto [index, parameter] : llvm::enumerate(declaration->parameters())) {
     QualType type = types.getParameter(function, index);
     if (type.isNull() || parameter->getType()->isDependentType())
       continue;
-    edits.replace(text.findType(parameter, change.reach), spell(type));
-    if (parameter->hasDefaultArg() && !parameter->hasInheritedDefaultArg() &&
+    edits.replace(text.findType(parameter, change.reach), spellLike(parameter->getType(), type));
+ if (parameter->hasDefaultArg() && !parameter->hasInheritedDefaultArg() &&
         !parameter->hasUnparsedDefaultArg() &&
         !parameter->hasUninstantiatedDefaultArg() && isFloat(type))
       rewriteLiterals(getWritten(parameter->getDefaultArg()));
@@ -39,6 +39,7 @@ void BodyRewriter::rewriteDefinition(const FunctionDecl *function) {
   for (bool isSettled = false; !isSettled;) {
     edits.undo(earlier);
     usesAsFloat.clear();
+ castsOfParameter.clear();
     wrapped.clear();
     bareProducts.clear();
     rewriteBody(function);
@@ -48,7 +49,9 @@ void BodyRewriter::rewriteDefinition(const FunctionDecl *function) {
           !llvm::all_of(
               uses, [&](const Expr *use) { return usesAsFloat.contains(use); }))
         isSettled &= !floatConstants.erase(variable);
+    isSettled = isSettled && !addFloatCopies(function);
   }
+  declareFloatCopies(function);
 }
 
 void BodyRewriter::rewriteBody(const FunctionDecl *function) {
@@ -67,6 +70,7 @@ void BodyRewriter::rewriteBody(const FunctionDecl *function) {
         restore(value);
     }
   }
+  llvm::SaveAndRestore inBody(isInBody, true);
   rewriteStatement(function->getBody());
 }
 
@@ -139,7 +143,7 @@ void BodyRewriter::rewriteDeclarations(const DeclStmt *statement) {
     bool keepsText = narrow.isNull() ||
                      (variable->getType()->getContainedAutoType() != nullptr);
     std::string type =
-        keepsText ? (written ? written->getText().str() : "") : spell(narrow);
+        keepsText ? (written ? written->getText().str() : "") : spellLike(variable->getType(), narrow);
     if (!previous && !keepsText)
       edits.replace(written, type);
     else if (previous && type != previousType && written)
@@ -162,12 +166,17 @@ void BodyRewriter::rewriteVariable(const VarDecl *variable) {
   QualType narrow = getNewType(variable);
   bool isDeduced = variable->getType()->getContainedAutoType();
   loose.insert(getWritten(initializer));
-  if (!narrow.isNull())
+  if (countDoubles(variable->getType()) > 0) {
+    if (auto *empty = dyn_cast<CXXConstructExpr>(initializer); !empty || empty->getNumArgs() > 0)
+      rewriteVector(initializer, !narrow.isNull());
+  } else if (!narrow.isNull()) {
     rewriteInitializer(initializer, narrow, isDeduced);
-  else if (isDeduced || !variable->getType()->isRealType())
-    restore(initializer);
-  else
-    assign(initializer, variable->getType());
+  }
+  else if (isDeduced || !variable->getType()->isRealType()) {
+ restore(initializer);
+ } else {
+ assign(initializer, variable->getType());
+ }
 }
 
 void BodyRewriter::rewriteInitializer(const Expr *initializer, QualType type,
@@ -188,7 +197,10 @@ void BodyRewriter::rewriteInitializer(const Expr *initializer, QualType type,
 
 void BodyRewriter::rewriteReturn(const Expr *value) {
   loose.insert(getWritten(value));
-  if (QualType narrow = types.get(enclosing); !narrow.isNull())
+  QualType narrow = types.get(enclosing);
+  if (countDoubles(enclosing->getReturnType()) > 0)
+ rewriteVector(value, !narrow.isNull());
+ else if (!narrow.isNull())
     rewriteInitializer(value, narrow, hasDeducedResult(enclosing));
   else if (hasDeducedResult(enclosing) ||
            !enclosing->getReturnType()->isRealType())

@@ -6,6 +6,7 @@
 #include "TextUses.h"
 #include "gpu-rewrite/Source/Preprocessing.h"
 #include "clang/Lex/Lexer.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -111,6 +112,13 @@ SiteRecord Surveyor::describeVariable(const VarDecl *variable,
   if (std::optional<Piece> type = text.findType(variable);
       type && !isDoubleConstant(variable))
     site.typeName = type->getText();
+  site.isVector = countDoubles(variable->getType()) > 0;
+  // The copy that a call makes of its argument is in the plan only once the call is inlined.
+  if (auto *parameter = dyn_cast<ParmVarDecl>(variable); parameter && site.isVector) {
+    site.accessors.push_back(inventory.getNumber(function));
+    if (parameter->hasDefaultArg())
+      site.obstacle = "its type has to stay";
+  }
   site.isInMacro = !text.isPlain(variable->getLocation());
   for (const DeclRefExpr *use : inventory.uses.lookup(variable))
     site.isInMacro |= !text.isPlain(use->getLocation());
@@ -136,6 +144,7 @@ SiteRecord Surveyor::describeResult(const FunctionDecl *function) const {
   site.id = unit.sites.get(function);
   site.kind = Kind::Signature;
   site.key = text.getKey(function->getBody()->getBeginLoc());
+  site.isVector = countDoubles(function->getReturnType()) > 0;
   if (hasDeducedResult(function))
     return site;
   site.isDependent =
@@ -276,6 +285,7 @@ void Surveyor::addSites(const FunctionDecl *function, const Contents &contents,
               site.id, use ? unit.sites.get(use->getDecl()) : noSite);
   }
 
+  linkVectors(function, unit, text, record);
   for (const DeclStmt *statement : contents.sharedDeclarations)
     if (!canSplit(statement, text, inventory))
       for (const Decl *declarator : statement->decls())

@@ -5,6 +5,7 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
+#include "Vectors.h"
 
 using namespace clang;
 
@@ -39,6 +40,10 @@ const DeclRefExpr *getAccessedVariable(const Expr *expression) {
   expression = expression->IgnoreParens();
   if (auto *element = dyn_cast<ArraySubscriptExpr>(expression))
     return getBase(element->getBase());
+  if (auto *member = dyn_cast<MemberExpr>(expression)) {
+    auto *vector = dyn_cast<DeclRefExpr>(member->getBase()->IgnoreParens());
+    return vector && countDoubles(vector->getType()) > 0 && isDouble(member->getType()) ? getAccessedVariable(vector) : nullptr;
+  }
   if (auto *op = dyn_cast<UnaryOperator>(expression);
       op && op->getOpcode() == UO_Deref)
     return getBase(op->getSubExpr());
@@ -57,6 +62,8 @@ const DeclRefExpr *getAddressedVariable(const Expr *argument) {
 
 QualType getNumberType(const VarDecl *variable) {
   QualType type = variable->getType().getNonReferenceType();
+  if (countDoubles(variable->getType()) > 0)
+ return variable->getASTContext().DoubleTy;
   return variable->getASTContext().getBaseElementType(
       type->isPointerType() ? type->getPointeeType() : type);
 }

@@ -11,7 +11,7 @@ namespace gpurw {
 /// Skips the conversions and temporaries that have no text.
 const clang::Expr *getWritten(const clang::Expr *expression);
 
-/// The use of a variable that `expression` is, or is an element of. A parameter
+/// The use of a variable that `expression` is, or is an element or a vector's member of. A parameter
 /// that is a pointer counts as an array.
 const clang::DeclRefExpr *getAccessedVariable(const clang::Expr *expression);
 

@@ -50,6 +50,8 @@ struct SiteRecord {
   std::string typeName;
   /// A parameter through which the function shares its callers' variables.
   bool isAlias = false;
+  /// A `double2` or one of its kin.
+  bool isVector = false;
   bool hasFloatOverload = true;
   bool isRootDivision = false;
   bool hasLiteralExponent = false;

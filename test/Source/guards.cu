@@ -1,0 +1,30 @@
+// RUN: gpu-rewrite %s -o %t.cu -- -I%inputs && grep -v '^ *// [A-Z]' %t.cu | FileCheck %s
+// RUN: %emulate-nvcc %t.cu -I%inputs
+// RUN: gpu-rewrite %t.cu -- -I%inputs | diff %t.cu -
+// RUN: gpu-rewrite %s --int=keep -- -I%inputs | diff %s -
+#include "managed.h"
+
+// CHECK: {{^// gpu-rewrite: k}}eep
+// CHECK-NEXT: __global__ void cells(size_t *out, size_t first, size_t width, size_t height) {
+// CHECK: static __global__ void cells_i32(size_t *out, {{int|unsigned}} first,
+// CHECK: static inline bool cells_fits_i32(
+// CHECK: static inline void launch_cells(dim3 grid, dim3 block, size_t sharedBytes, cudaStream_t stream,
+__global__ void cells(size_t *out, size_t first, size_t width, size_t height) {
+  size_t i = first + threadIdx.x;
+  out[threadIdx.x] = i % width + 10 * (i / width % height) + 100 * (i / width / height % 7);
+}
+
+int main(int argc, char **) {
+  size_t *out = managed<size_t>({});
+  const size_t width = 6 + argc, height = 4 + argc;
+  for (size_t first : {size_t(1000), size_t(1) << 31, (size_t(1) << 32) - 2, size_t(1) << 40}) {
+    // CHECK: launch_cells(1, 4, 0, 0, out, first, width, height);
+    // CHECK-NEXT: launch_cells(1, 4, 0, cudaStreamPerThread, out + 4, first + 4, width, height);
+    cells<<<1, 4>>>(out, first, width, height);
+    cells<<<1, 4, 0, cudaStreamPerThread>>>(out + 4, first + 4, width, height);
+    cudaDeviceSynchronize();
+    for (size_t i = first; i < first + 8; ++i)
+      expectTrue("cell", out[i - first] == i % 7 + 10 * (i / 7 % 5) + 100 * (i / 35 % 7));
+  }
+  return failures;
+}

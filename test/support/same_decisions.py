@@ -1,0 +1,32 @@
+"""Usage: same_decisions.py FILE... -- FLAG...  Compares the plans of `rewrite` and `compile`."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+
+def decide(command, path, flags):
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "report.json"
+        outputs = ["-o", f"{folder}/out", f"--report={report}"]
+        subprocess.check_call(["gpu-rewrite", *command, path, *outputs, *flags])
+        decisions = json.loads(report.read_text())["decisions"]
+    places = {}
+    for decision in decisions:
+        if decision["subject"] == "operation":
+            place = tuple(decision[key] for key in ("kernel", "line", "column", "kind"))
+            places.setdefault(place, set()).add((decision["outcome"], decision["rule"]))
+    return places
+
+
+split = sys.argv.index("--")
+for path in sys.argv[1:split]:
+    compiled = decide(["compile", "--emit=ptx"], path, sys.argv[split:])
+    edited = decide(["rewrite"], path, sys.argv[split:])
+    assert compiled, f"{path} has nothing to decide"
+    for place in compiled.keys() | edited.keys():
+        ours, theirs = edited.get(place, set()), compiled.get(place, set())
+        if ours != theirs and not any(rule in ("tie", "uneditable") for _, rule in ours):
+            sys.exit(f"{path} {place}: compile has {theirs}, and rewrite {ours}")
