@@ -13,6 +13,8 @@ struct Shortcut {
   /// Null where it is right for all arguments.
   const MathIntrinsic *intrinsic = nullptr;
   int exponent = 0;
+  /// Whether CUDA C++ has a name for it.
+  bool canBeWritten = true;
 };
 
 } // namespace
@@ -44,12 +46,11 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
 
   if (node.math) {
     const MathIntrinsic *intrinsic = node.math->getIntrinsic();
-    if (!intrinsic || (request.text && intrinsic->spelling.empty()))
+    if (!intrinsic)
       return std::nullopt;
     return Shortcut{Rule::FastMath,
                     intrinsic->spelling.empty() ? "the approximate instruction"
-                                                : intrinsic->spelling.str(),
-                    intrinsic};
+                                                : intrinsic->spelling.str(), intrinsic, 0, !intrinsic->spelling.empty()};
   }
   // `x / 3` should go on reading that way, and `6.0f / 3` should stay 2.
   if (request.policy.math == MathPolicy::Fast &&
@@ -57,9 +58,10 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
     return std::nullopt;
   if (dividesByRoot(node, analyses, plan))
     return Shortcut{Rule::ReciprocalRoot, "rsqrtf"};
-  // CUDA C++ has no name for this instruction.
-  if (!request.text && analyses.ranges.getValue(node.inputs[0]) == 1.0)
-    return Shortcut{Rule::Reciprocal, "the reciprocal instruction"};
+  // In source, the division's intrinsic is the next best.
+  if (analyses.ranges.getValue(node.inputs[0]) == 1.0 &&
+      (!request.text || (request.policy.math == MathPolicy::Fast && getFastDivision().checkDomain(analyses.ranges.getInputBounds(&node)))))
+    return Shortcut{Rule::Reciprocal, "the reciprocal instruction", nullptr, 0, /*canBeWritten=*/false};
   return Shortcut{Rule::FastMath, getFastDivision().spelling.str(),
                   &getFastDivision()};
 }
@@ -131,6 +133,10 @@ void planMath(const Analyses &analyses, Plan &plan) {
       decision.reason = objection->reason;
     } else if (request.text && !getEditableSite(node.location, *request.text)) {
       refuseAsUneditable(decision, *request.text);
+    } else if (request.text && !shortcut->canBeWritten) {
+      decision.outcome = Outcome::Refused;
+      decision.rule = Rule::Uneditable;
+      decision.reason = "CUDA C++ has no name for " + shortcut->name;
     } else {
       bool isProven =
           !shortcut->intrinsic || request.policy.math == MathPolicy::Fast;

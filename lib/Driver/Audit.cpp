@@ -118,8 +118,7 @@ void Audit::show(Finding &finding) {
 }
 
 Error Audit::addFixedFiles() {
-  for (Patch &patch : patches)
-    patch.file = getRealPath(patch.file);
+  
   FileEdits edits;
   for (const Patch &patch : patches)
     if (!edits.contains(patch.file))
@@ -178,12 +177,7 @@ void Audit::printSummary() const {
         << " of them in place: " << options.spellWith("--fix") << "\n";
 }
 
-static void withdrawFixes(Finding &finding, ArrayRef<Instantiation> others) {
-  for (auto &[position, fix] : finding.fixes)
-    for (const Instantiation &other : others)
-      if (other.objectsTo(fix, position))
-        fix = {{}, "the edit would change another file's use of the template"};
-}
+
 
 Expected<int> Audit::run() {
   if (Error error = readBaseline())
@@ -191,20 +185,10 @@ Expected<int> Audit::run() {
   std::vector<AuditedFile> audited;
   if (Error error = auditProject(session, workspace).moveInto(audited))
     return error;
-  for (AuditedFile &own : audited) {
-    for (Finding &finding : own.findings) {
-      for (const AuditedFile &other : audited)
-        if (&other != &own)
-          withdrawFixes(finding, other.instantiations);
-      for (Fix &fix : make_second_range(finding.fixes))
-        for (const Patch &patch : std::vector(fix.patches))
-          if (std::string owner =
-                  files.scope.findOwner(getRealPath(patch.file));
-              !owner.empty())
-            fix = {{}, owner};
+  withdrawFixes(audited, workspace, files);
+  for (AuditedFile &own : audited)
+    for (Finding &finding : own.findings)
       show(finding);
-    }
-  }
 
   session.record(std::move(reported), files.costs);
   if (options.fixes || !options.fixesFile.empty())

@@ -2,6 +2,7 @@
 
 #include "AuditFindings.h"
 #include "Tasks.h"
+#include "gpu-rewrite/Source/Preprocessing.h"
 #include "gpu-rewrite/Target/WideWork.h"
 
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -230,7 +231,8 @@ Expected<std::vector<AuditedFile>> auditProject(Session &session,
   if (Error error =
           workspace.read([&](unsigned unit, const ParsedFile &parsed) {
             SourceUnit source = parsed.getSource();
-            audited[unit].instantiations = findInstantiations(
+            audited[unit].macroUses = source.preprocessing.findPossibleMacroUses();
+audited[unit].instantiations = findInstantiations(
                 source.context,
                 findDoubleExpressions(source.context, source.sites));
           }))

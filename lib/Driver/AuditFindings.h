@@ -21,11 +21,20 @@ struct AuditedFile {
   /// In the order of the text.
   std::vector<Finding> findings;
   std::vector<Instantiation> instantiations;
+  /// The names of the macros that it may use, among other words.
+  std::set<std::string> macroUses;
 };
+
+// AuditFindings.cpp
 
 /// One for each unit of `workspace`, which this reads.
 llvm::Expected<std::vector<AuditedFile>> auditProject(Session &session,
                                                       Workspace &workspace);
+
+// AuditFixes.cpp
+
+/// Gives an obstacle to each fix that would change what another file computes, or that is in a file which may not be edited.
+void withdrawFixes(llvm::MutableArrayRef<AuditedFile> audited, const Workspace &workspace, const ProjectFiles &files);
 
 } // namespace gpurw
 

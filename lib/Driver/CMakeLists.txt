@@ -6,6 +6,7 @@ gpurw_add_library(gpurwDriver
   SOURCES
     Audit.cpp
     AuditFindings.cpp
+    AuditFixes.cpp
     Compile.cpp
     CompileArrays.cpp
     CompileCuda.cpp

@@ -12,6 +12,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "gpu-rewrite/Plan/Findings.h"
 
 using namespace llvm;
 
@@ -192,6 +193,13 @@ Error linkKernels(Session &worker, const std::deque<Unit> &units,
   if (unit.kernels.empty())
     return Error::success();
   addOrigins(*module, unit.kernels, kernels.reached);
+  if (readsHost)
+    for (const std::string &symbol : findMissing(getFunctions(*module, unit.kernels)))
+      worker.printer.print({unit.command.file}, SourceMgr::DK_Remark,
+          "the calls of '" + getDisplayName(symbol) + "' are not followed: " +
+              (any_of(units, [&](const Unit &other) { return other.exported.contains(symbol); })
+                   ? "several files define it; name those of one program"
+                   : "no file of this run defines it"));
 
   if (unit.command.isCuda)
     hideDeviceFunctions(*module, /*exceptions=*/unit.kernels);

@@ -94,11 +94,13 @@ Error ProjectFiles::findRoot(const Options &options) {
     common = sys::path::parent_path(common).str();
   std::vector<std::string> candidates{getRealPath(".")};
   if (!options.database.empty()) {
-    for (StringRef folder = common; !folder.empty();
-         folder = sys::path::parent_path(folder))
+    std::string build = getRealPath(options.database);
+    for (StringRef folder = common; !folder.empty(); folder = sys::path::parent_path(folder))
       if (sys::fs::exists(folder + "/.git"))
         candidates.push_back(folder.str());
-    std::string build = getRealPath(options.database);
+    // In `src`, with the build beside it, the headers are likely beside it too.
+    if (candidates.size() > 1 && isWithin(candidates[1], build) && !isWithin(candidates[0], build))
+      std::swap(candidates[0], candidates[1]);
     candidates.push_back(
         sys::path::parent_path(sys::fs::is_directory(build)
                                    ? StringRef(build)
@@ -109,8 +111,8 @@ Error ProjectFiles::findRoot(const Options &options) {
     return folder.size() > 1 && holdsAll(folder);
   });
   root = found == candidates.end() ? common : *found;
-  for (const CompileCommand &command : chosen)
-    if (std::string target = getRealPath(command.file); !isWithin(root, target))
+  // A patch cannot reach through a link.
+ for (const CompileCommand &command : chosen) if (std::string target = getRealPath(command.file); !isWithin(root, target) && !options.printsDiff)
       links[target] = getPlace(command.file);
   return Error::success();
 }

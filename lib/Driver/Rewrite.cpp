@@ -250,6 +250,8 @@ Error Rewrite::run() {
   if (!options.printsOneFile())
     for (const std::string &path : make_first_range(patch.edited))
       session.editedFiles.push_back(files.getPathFromRoot(path));
+  if (options.printsDiff && files.root != getRealPath("."))
+    session.patchFolder = files.root;
   return session.finish(std::move(outputs));
 }
 

@@ -75,6 +75,8 @@ public:
   llvm::LLVMContext llvmContext;
   /// For the summary.
   std::vector<std::string> editedFiles;
+  /// Where a patch applies, if not in the current folder.
+  std::string patchFolder;
 
 private:
   llvm::Expected<Config *> findConfig(const std::string &file);

@@ -36,7 +36,7 @@ std::vector<std::string> listSourceFiles(const std::string &root,
          end;
          !problem && entry != end; entry.increment(problem), ++count) {
       const std::string &path = entry->path();
-      if (sys::path::filename(path).starts_with(".") || path == skipped)
+      if (sys::path::filename(path).starts_with(".") || sys::path::filename(path) == "CMakeFiles" || path == skipped)
         continue;
       if (entry->type() == sys::fs::file_type::directory_file)
         folders.push_back(path);
@@ -106,6 +106,16 @@ ArrayRef<StringRef> IncludeGraph::getIncluded(StringRef path) {
   return entry->second;
 }
 
+/// Adds the names of the device functions that `text` declares, and of those that it defines.
+static void findDeviceFunctions(StringRef text, std::set<std::string> &declared, std::set<std::string> &defined) {
+  for (StringRef rest : drop_begin(split(text, "__device__"))) {
+    StringRef head = rest.take_until([](char c) { return c == ';' || c == '{'; });
+    StringRef lead = head.split('(').first.rtrim();
+    if (head.contains('(') && head.size() < rest.size())
+      (rest[head.size()] == ';' ? declared : defined).insert(lead.substr(lead.find_last_of(" \t\r\n*&:") + 1).str());
+  }
+}
+
 std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
                                         ArrayRef<std::string> candidates,
                                         const std::set<std::string> &parsed) {
@@ -119,6 +129,12 @@ std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
     all.insert(path);
 
   IncludeGraph graph(all);
+  std::map<std::string, std::set<std::string>> declared;
+  std::set<std::string> defined;
+  for (const std::string &path : all)
+    if (!parsed.contains(path))
+      findDeviceFunctions(expectedToOptional(readFile(path)).value_or(""), declared[path], defined);
+
   std::vector<UnreadFile> unread;
   for (const std::string &path : all) {
     if (parsed.contains(path))
@@ -132,7 +148,9 @@ std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
     for (StringRef other : closure)
       if (parsed.contains(other.str()))
         file.includes.insert(other.str());
-    if (file.includes.empty() && !file.isLinked)
+    std::ranges::set_difference(declared[path], defined, std::inserter(file.imports, file.imports.end()));
+    file.isCuda |= !file.imports.empty();
+    if (file.includes.empty() && file.imports.empty() && !file.isLinked)
       continue;
     for (StringRef other : closure)
       if (!file.includes.contains(other.str()))

@@ -8,13 +8,14 @@
 #include "gpu-rewrite/Source/Edits.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
 namespace gpurw {
 
-/// A syntax tree with CUDA's headers takes about 100 MB.
-static constexpr size_t mostKeptTrees = 6;
+/// Syntax trees are kept while the heap is smaller. One with CUDA's headers takes about 100 MB.
+static constexpr size_t mostBytesForTrees = size_t(1500) << 20;
 
 Error Workspace::addUnit(const CompileCommand &command, bool isChosen) {
   Unit &unit = units.emplace_back();
@@ -70,7 +71,7 @@ Error Workspace::parseUnits(size_t first, Inspect inspect) {
           inspect(number, *unit.parsed);
         takeModule(*unit.parsed->module, number, session.options, unit);
         unit.parsed->module.reset();
-        if (number >= mostKeptTrees || !inspect) {
+        if (!inspect || sys::Process::GetMallocUsage() > mostBytesForTrees) {
           unit.parsed.reset();
           unit.context.reset();
         }
@@ -152,10 +153,13 @@ Error Workspace::checkNames() {
           "--exclude=" + pattern +
           " matches nothing; it takes the name of a function, or a file, "
           "a folder or a glob");
-  if (all_of(units, [](const Unit &unit) { return unit.kernels.empty(); }) &&
-      session.options.exclusions.empty())
-    for (const Unit &unit : units)
-      session.warnOfNoKernel(unit.command.file);
+  if (all_of(units, [](const Unit &unit) { return unit.kernels.empty(); })) {
+    if (!session.options.exclusions.empty())
+      session.log << "gpu-rewrite: warning: no kernel is left that --exclude does not name\n";
+    else
+      for (const Unit &unit : units)
+        session.warnOfNoKernel(unit.command.file);
+  }
   return session.checkKernelNames(found);
 }
 

@@ -37,8 +37,7 @@ bool BodyRewriter::needsParentheses(const Expr *operand) const {
 
 std::pair<std::string, std::string>
 BodyRewriter::spellCast(const Expr *operand, QualType type) const {
-  if (isFloat(type) && isGeneric()) {
-    auto *group = dyn_cast<ParenExpr>(getWritten(operand));
+  if (isFloat(type) && isGeneric() && !(enclosing && mayBeReadAsC(enclosing, text.getPath(enclosing->getLocation())))) { auto *group = dyn_cast<ParenExpr>(getWritten(operand));
     auto *inner =
         group ? dyn_cast<BinaryOperator>(getWritten(group->getSubExpr()))
               : nullptr;

@@ -8,7 +8,7 @@ using namespace clang;
 
 namespace gpurw {
 
-/// Fewer casts read better than a new name does.
+/// Fewer casts read better than a new name does, unless it joins other such names.
 static constexpr unsigned leastCasts = 3;
 
 bool BodyRewriter::useFloatCopy(const Expr *operand) {
@@ -40,7 +40,7 @@ bool BodyRewriter::addFloatCopies(const FunctionDecl *function) {
   bool isNew = false;
   for (const ParmVarDecl *parameter : function->parameters()) {
     std::string name = parameter->getNameAsString() + (parameter->getName().ends_with("_") ? "f" : "_f");
-    if (castsOfParameter.lookup(parameter) >= leastCasts && !types.inventory.declaredNames.contains(name) &&
+    if (castsOfParameter.lookup(parameter) >= leastCasts - !floatCopies.empty() && !types.inventory.declaredNames.contains(name) &&
         !types.unit.preprocessing.isInSkippedText(parameter->getName(), function->getSourceRange()) &&
         !ExprMutationAnalyzer(*function->getBody(), function->getASTContext()).isMutated(parameter))
       isNew |= floatCopies.try_emplace(parameter, name).second;

@@ -75,7 +75,7 @@ bool rewriteLaunch(const CUDAKernelCallExpr *launch,
   for (unsigned count = parts->configured;
        change.isLaunchedOnStream && count < 4; ++count)
     rest += ", 0";
-  if (launch->getNumArgs() > 0)
+  if (launch->getNumArgs() > 0 && !isa<CXXDefaultArgExpr>(launch->getArg(0)))
     rest +=
         llvm::isSpace(parts->close.buffer[parts->close.span.end]) ? "," : ", ";
   edits.replace(parts->name, change.launcherName);
@@ -90,6 +90,19 @@ static StringRef getLead(const Piece &all) {
                           all.span.begin);
 }
 
+/// The copy of a template would have none of these.
+static bool hasExplicitSpecialization(const FunctionDecl *kernel) {
+  const FunctionTemplateDecl *primary = kernel->getPrimaryTemplate();
+  return primary && llvm::any_of(primary->specializations(), [](const FunctionDecl *each) {
+    return each->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
+  });
+}
+
+static bool isPlainInteger(const NamedDecl *parameter) {
+  auto *value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
+  return value && value->getType()->isBuiltinType() && value->getType()->isIntegerType();
+}
+
 static std::string findObstacle(const FunctionDecl *kernel,
                                 const SourceText &text) {
   const FunctionDecl *pattern = getPattern(kernel);
@@ -100,24 +113,22 @@ static std::string findObstacle(const FunctionDecl *kernel,
       !llvm::is_contained({"", "extern \"C\"", "\xEF\xBB\xBF"},
                           getLead(extent->all).trim()) ||
       pattern->getQualifier() || isa<CXXMethodDecl>(pattern) ||
-      pattern->getTemplateSpecializationKind() == TSK_ExplicitSpecialization ||
+      hasExplicitSpecialization(kernel) ||
       extent->all.getText().split('{').first.contains('#') ||
       extent->all.getText().contains("#define"))
     return "it needs a guard, and the kernel's text cannot be copied";
   for (const ParmVarDecl *parameter : pattern->parameters())
-    if (!parameter->getIdentifier() || parameter->hasDefaultArg() ||
+    if (!parameter->getIdentifier() || parameter->hasInheritedDefaultArg() ||
         parameter->isParameterPack() ||
         parameter->hasAttr<CUDAGridConstantAttr>() ||
         !text.find(parameter->getSourceRange(), MacroReach::None))
       return "it needs a guard, and the kernel's parameters cannot be passed "
              "on";
-  // A guard has the constants of the instantiations in it, which a later one
-  // need not share.
+  
   if (const FunctionTemplateDecl *header =
           pattern->getDescribedFunctionTemplate())
     for (const NamedDecl *parameter : *header->getTemplateParameters())
-      if (!isa<TemplateTypeParmDecl>(parameter) ||
-          !parameter->getIdentifier() || parameter->isParameterPack())
+      if ((!isa<TemplateTypeParmDecl>(parameter) && !isPlainInteger(parameter)) || !parameter->getIdentifier() || parameter->isParameterPack())
         return "it needs a guard, which would depend on the template's "
                "arguments";
   return "";
@@ -173,6 +184,25 @@ static std::string spellTemplateArguments(const FunctionDecl *pattern) {
          ">";
 }
 
+/// Opens the `if` that chooses the copy. A guard has the constants of the instantiations in it, which a later one need not share.
+static std::string spellChoice(const FunctionDecl *pattern, const FunctionChange &change) {
+  std::set<std::string> known;
+  if (const FunctionTemplateDecl *header = pattern->getDescribedFunctionTemplate()) {
+    for (const FunctionDecl *instance : header->specializations()) {
+      std::vector<std::string> tests;
+      for (auto [parameter, argument] : llvm::zip(*header->getTemplateParameters(), instance->getTemplateSpecializationArgs()->asArray()))
+        if (isPlainInteger(parameter))
+          tests.push_back(parameter->getNameAsString() + " == " + llvm::toString(argument.getAsIntegral(), 10));
+      if (!tests.empty() && instance->doesThisDeclarationHaveABody() )
+        known.insert(tests.size() > 1 ? "(" + llvm::join(tests, " && ") + ")" : tests.front());
+    }
+  }
+  std::string instances = llvm::join(known, " || ");
+  if (known.size() > 1)
+    instances = "(" + instances + ")";
+  return "if (" + instances + (known.empty() ? "" : " && ") + change.testName + "(";
+}
+
 static std::vector<std::string> getParameterNames(const FunctionDecl *pattern) {
   std::vector<std::string> names;
   for (const ParmVarDecl *parameter : pattern->parameters())
@@ -212,7 +242,7 @@ static std::string spellLauncher(const FunctionDecl *kernel,
   return (header.empty() ? "" : style.line(0, header.str())) +
          style.list(0, "static inline void " + change.launcherName + "(",
                     parameters, ") {") +
-         style.list(1, "if (" + change.testName + "(",
+         style.list(1, spellChoice(pattern, change),
                     test.getArguments(shape[0], shape[1]), "))") +
          style.list(2, change.guardedName + launch, arguments, ");") +
          style.line(1, "else") +
@@ -287,7 +317,7 @@ std::optional<Copy> makeGuardedKernel(const FunctionDecl *kernel,
       [](char c) { return c == '\r' || c == '\n'; });
   bool endsLine = rest.trim().empty() || rest.ltrim().starts_with("//");
   insert(body->span.begin + 1 + (endsLine ? rest.size() : 0),
-         style.list(1, "if (" + change.testName + "(",
+         style.list(1, spellChoice(pattern, change),
                     test->getArguments("gridDim", "blockDim"), "))") +
              style.list(2,
                         "return " + change.guardedName +

@@ -1,6 +1,7 @@
 //===- KeptCalls.cpp - Calls that go on using the original ----------------===//
 
 #include "KeptCalls.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -118,6 +119,32 @@ std::set<SourcePosition> findCallsToKeep(ArrayRef<Plan> plans,
       chosen.merge(calls);
   }
   return chosen;
+}
+
+static bool reachesDoubles(const Instance &function, const Layout &layout) {
+  SetVector<const Instance *> reached;
+  reached.insert(&function);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const Instance &each = *reached[next];
+    if (any_of(each.record->sites, [](const SiteRecord &site) { return site.type == SiteRecord::Type::Double; }))
+      return true;
+    reached.insert_range(each.parts);
+    for (const CallRecord &call : each.record->calls)
+      if (const Instance *callee = layout.getCallee(each, call))
+        reached.insert(callee);
+  }
+  return false;
+}
+
+std::set<SourcePosition> findCallsFromDouble(const Layout &layout) {
+  std::set<SourcePosition> calls;
+  for (const Instance &caller : layout.instances)
+    if (caller.isReached && caller.isNeutral())
+      for (const CallRecord &call : caller.record->calls)
+        if (const Instance *callee = layout.getCallee(caller, call);
+            callee && callee->isEdited() && !call.isConstant && reachesDoubles(*callee, layout))
+          calls.insert(call.position);
+  return calls;
 }
 
 } // namespace gpurw

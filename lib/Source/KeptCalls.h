@@ -15,6 +15,9 @@ std::set<SourcePosition> findCallsToKeep(llvm::ArrayRef<Plan> plans,
                                          const SiteGroups &groups,
                                          const std::set<SourcePosition> &kept);
 
+/// The calls by which a template's double instantiation, which is to stay as it is, reaches double arithmetic that could be edited.
+std::set<SourcePosition> findCallsFromDouble(const Layout &layout);
+
 /// Whether one of the `kept` calls leads to `decision`.
 bool isBehind(const Decision &decision, const std::set<SourcePosition> &kept);
 

@@ -11,6 +11,7 @@ namespace {
 /// The edits that go into the files themselves, or into one copy.
 struct Version {
   std::optional<Copy> copy;
+  bool isForGuard = false;
   std::map<std::string, Layer> layers;
   std::map<std::string, std::vector<Edit>> edits;
 };
@@ -31,7 +32,7 @@ public:
 private:
   std::string getText(const Use &use) const;
   bool doAllAgree(const std::string &definition, ArrayRef<Use> edited) const;
-  std::string addMacro(const Layer &layer, const std::string &text);
+  std::string addMacro(const Use &use, const std::string &text);
   void resolve(const std::string &definition);
 
   ArrayRef<Survey> surveys;
@@ -73,12 +74,14 @@ bool Merger::doAllAgree(const std::string &definition,
          });
 }
 
-/// Defines a macro with `text` below that of `layer`, and returns its name.
-std::string Merger::addMacro(const Layer &layer, const std::string &text) {
+/// Defines a macro with `text` below the one that `use` names, and returns its name.
+std::string Merger::addMacro(const Use &use, const std::string &text) {
+ const Layer &layer = *use.layer;
+ StringRef suffix = use.version->isForGuard ? "_i32" : "_f32";
   StringRef source = sources.at(layer.file);
   std::string name = names.make(
       layer.name +
-          (StringRef(layer.name).upper() == layer.name ? "_F32" : "_f32"),
+          (StringRef(layer.name).upper() == layer.name ? suffix.upper() : suffix.str()),
       layer.file);
   size_t end = source.find_first_of("\r\n", layer.definition.end);
   // A comment that begins on this line may end on a later one.
@@ -117,7 +120,7 @@ void Merger::resolve(const std::string &definition) {
     if (replacement.empty()) {
       auto [entry, isNew] = macroOfText.try_emplace(getText(use));
       if (isNew)
-        entry->second = addMacro(*use.layer, entry->first);
+        entry->second = addMacro(use, entry->first);
       replacement = entry->second;
     }
     use.version->edits[use.layer->parent].push_back(
@@ -133,6 +136,7 @@ FileEdits Merger::run(ArrayRef<Draft> drafts) {
       continue;
     Version &version = draft.copy ? versions.emplace_back() : versions.front();
     version.copy = draft.copy;
+ version.isForGuard = draft.copy && draft.isForGuard;
     version.layers.insert(draft.layers.begin(), draft.layers.end());
     for (const auto &[layer, edits] : draft.edits)
       append_range(version.edits[layer], edits);

@@ -66,6 +66,16 @@ bool isOverloaded(const FunctionDecl *function) {
   });
 }
 
+bool isSpecialized(const FunctionDecl *function) {
+  auto isWrittenOut = [](const FunctionDecl *each) {
+    return each->getTemplateSpecializationKind() > TSK_ImplicitInstantiation;
+  };
+  const FunctionTemplateDecl *primary = function->getPrimaryTemplate();
+  return primary ? llvm::any_of(primary->specializations(), isWrittenOut)
+                 : function->getTemplateSpecializationKind() ==
+                       TSK_ExplicitSpecialization;
+}
+
 bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
   if (function->getBuiltinID() != 0 && !function->isVariadic())
     return true;

@@ -14,6 +14,9 @@ bool hasFloatOverload(const clang::FunctionDecl *function);
 /// Whether another function of the same name takes as many arguments.
 bool isOverloaded(const clang::FunctionDecl *function);
 
+/// Whether `function` or another instance of its template is written out. Such a specialisation would no longer match an edited template, or would catch a call that passes other types.
+bool isSpecialized(const clang::FunctionDecl *function);
+
 /// Whether a call might choose something else once the argument for parameter
 /// `index` is a float and no longer a double.
 bool isSwayedByFloat(const clang::FunctionDecl *function, unsigned index);

@@ -79,6 +79,28 @@ bool Preprocessing::isInSkippedText(StringRef name, SourceRange within) const {
   return words.contains(name.str());
 }
 
+std::set<std::string> Preprocessing::findMacrosAround(StringRef macro) const {
+  std::set<std::string> names{macro.str()};
+  for (size_t before = 0; std::exchange(before, names.size()) != names.size();)
+    for (const auto &[name, definition] : definitions)
+      if (llvm::any_of(definition->tokens(), [&](const Token &token) {
+            return token.getIdentifierInfo() && names.contains(token.getIdentifierInfo()->getName().str());
+          }))
+        names.insert(name.str());
+  return names;
+}
+
+std::set<std::string> Preprocessing::findPossibleMacroUses() const {
+  std::set<std::string> words;
+  for (StringRef text : getSkippedText())
+    addWords(text, words);
+  llvm::DenseSet<const MacroInfo *> expanded(llvm::from_range, llvm::make_second_range(expansions));
+  for (const auto &[name, definition] : definitions)
+    if (expanded.contains(definition))
+      words.insert(name.str());
+  return words;
+}
+
 bool Preprocessing::HandleComment(Preprocessor &preprocessor,
                                   SourceRange comment) {
   StringRef text = Lexer::getSourceText(CharSourceRange::getCharRange(comment),

@@ -31,6 +31,9 @@ void ProjectRewriter::State::lay() {
                   [](const Instance *each) { return each->isEdited(); }))
         again |= !std::exchange(
             setbacks.functions[text.getRecord().key].keepsBinding, true);
+    if (!again)
+      for (const SourcePosition &call : findCallsFromDouble(*layout))
+        again |= setbacks.keptCalls.insert(call).second;
   }
   groups.emplace(*layout, setbacks);
 }

@@ -1,7 +1,9 @@
 //===- PromotionFixes.cpp - Edits that keep float code in float -----------===//
 
 #include "FloatNames.h"
+#include "Inventory.h"
 #include "Overloads.h"
+#include "SourceText.h"
 #include "Syntax.h"
 #include "TextUses.h"
 #include "gpu-rewrite/Source/Promotions.h"
@@ -27,10 +29,12 @@ private:
   void fixConstant(const Expr *constant);
   void fixInMacro(const Expr *constant, Patch patch, bool isLiteral);
   bool isInText(SourceLocation location, const Patch &patch) const;
-  StringRef getText(const Patch &patch) const;
+  bool isSpelledIn(SourceLocation spelling, const Patch &patch) const;
+  std::string addSuffix(const FloatingLiteral *literal) const;
   void fixCall(const CallExpr *call);
   void addCast(Patch patch, const Expr *expression);
   bool othersStayDouble() const;
+  std::set<std::string> findTemplatesAround() const;
   bool isUsedOnlyByAccidents(const Expr *constant, const Patch &patch) const;
   bool isNamedInSkippedText(StringRef name) const {
     return preprocessing.isInSkippedText(name);
@@ -40,6 +44,7 @@ private:
   const SourceManager &sources;
   const Preprocessing &preprocessing;
   TextUses uses;
+  Inventory inventory;
   /// The literals, and the places of the culprits, in all the accidents.
   std::set<std::pair<const Expr *, const FunctionDecl *>> culpritLiterals;
   std::set<std::pair<SourceLocation, const FunctionDecl *>> culpritPlaces;
@@ -65,7 +70,7 @@ static void forEachLiteral(const Stmt *node,
 Fixer::Fixer(const SourceUnit &unit,
              ArrayRef<const DoubleExpression *> accidents)
     : context(unit.context), sources(context.getSourceManager()),
-      preprocessing(unit.preprocessing), uses(context) {
+      preprocessing(unit.preprocessing), uses(context), inventory(unit) {
   for (const DoubleExpression *each : accidents) {
     for (const Expr *culprit : each->culprits) {
       culpritPlaces.emplace(culprit->getExprLoc(), each->function);
@@ -80,19 +85,14 @@ Fixer::Fixer(const SourceUnit &unit,
 /// The user's text for `range`: in a file as it stands, or in a macro's body.
 std::optional<Patch> Fixer::findText(SourceRange range) const {
   const LangOptions &language = context.getLangOpts();
-  auto getPatch = [&](SourceLocation begin, SourceLocation end,
-                      bool isInMacroBody) {
-    return Patch{sources.getFilename(begin).str(),
-                 {sources.getFileOffset(begin), sources.getFileOffset(end)},
-                 "",
-                 "",
-                 std::nullopt,
-                 isInMacroBody};
+  auto getPatch = [&](SourceLocation begin, SourceLocation end) {
+    return Patch{getRealPath(sources, sources.getFileID(begin)),
+                 {sources.getFileOffset(begin), sources.getFileOffset(end)}, "", "", std::nullopt};
   };
   CharSourceRange bytes = Lexer::makeFileCharRange(
       CharSourceRange::getTokenRange(range), sources, language);
   if (bytes.isValid() && !sources.isInSystemHeader(bytes.getBegin()))
-    return getPatch(bytes.getBegin(), bytes.getEnd(), false);
+    return getPatch(bytes.getBegin(), bytes.getEnd());
 
   auto getLength = [&](SourceLocation token) {
     return static_cast<int>(Lexer::MeasureTokenLength(
@@ -115,10 +115,11 @@ std::optional<Patch> Fixer::findText(SourceRange range) const {
       if (SourceLocation first = sources.getSpellingLoc(begin);
           sources.getFileID(begin) == sources.getFileID(end) &&
           sources.isMacroBodyExpansion(begin) &&
-          sources.isWrittenInMainFile(first))
-        return getPatch(
-            first, sources.getSpellingLoc(end).getLocWithOffset(getLength(end)),
-            true);
+          !sources.isInSystemHeader(first) && sources.getFileEntryRefForID(sources.getFileID(first))) {
+        Patch patch = getPatch(first, sources.getSpellingLoc(end).getLocWithOffset(getLength(end)));
+        patch.macros = preprocessing.findMacrosAround(Lexer::getImmediateMacroName(begin, sources, language));
+        return patch;
+      }
   return std::nullopt;
 }
 
@@ -126,10 +127,10 @@ void Fixer::addCast(Patch patch, const Expr *expression) {
   std::string name = type.name.empty() ? "float" : type.name;
   bool isGrouped =
       isa<ParenExpr>(expression) && expression->getBeginLoc().isFileID();
-  patch.before = context.getLangOpts().CPlusPlus ? name : "(" + name + ")";
+  bool isCpp = context.getLangOpts().CPlusPlus && !mayBeReadAsC(accident->function, patch.file);
+ patch.before = isCpp ? name : "(" + name + ")";
   if (!isGrouped &&
-      (context.getLangOpts().CPlusPlus ||
-       !isa<DeclRefExpr, FloatingLiteral, IntegerLiteral>(expression))) {
+      (isCpp || !isa<DeclRefExpr, FloatingLiteral, IntegerLiteral>(expression))) {
     patch.before += "(";
     patch.after = ")";
   }
@@ -147,20 +148,15 @@ void Fixer::fixConstant(const Expr *constant) {
     constant = getWritten(sign->getSubExpr());
   std::optional<Patch> patch = findText(constant->getSourceRange());
   if (!patch) {
-    result.obstacle = "its text is in a macro of another file";
+    result.obstacle = "its text is in a macro of a system header";
     return;
   }
   auto *literal = dyn_cast<FloatingLiteral>(constant);
   SourceLocation spelling = sources.getSpellingLoc(constant->getExprLoc());
-  bool isSpelledThere = literal &&
-                        sources.getFilename(spelling) == patch->file &&
-                        sources.getFileOffset(spelling) == patch->span.begin;
+  bool isSpelledThere = literal && isSpelledIn(spelling, *patch) && sources.getFileOffset(spelling) == patch->span.begin;
   if (isSpelledThere && type.name.empty())
-    patch->replacement = spellAsFloat(
-        Lexer::getSourceText(CharSourceRange::getTokenRange(spelling), sources,
-                             context.getLangOpts()),
-        literal->getValue());
-  if (patch->isInMacroBody)
+    patch->replacement = addSuffix(literal);
+  if (patch->isInMacroBody())
     fixInMacro(constant, *patch, isSpelledThere);
   else if (!isUsedOnlyByAccidents(constant, *patch))
     result.obstacle =
@@ -208,18 +204,11 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
   });
   allAreAccidents &=
       hasLiteral && !StringRef(type.name).starts_with("decltype");
-  // The name of the macro is the word after the last `define` before the patch.
-  StringRef macro =
-      getText({patch.file, {0, patch.span.begin}, "", "", {}})
-          .rsplit("define")
-          .second.ltrim()
-          .take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
-  if (isNamedInSkippedText(macro)) {
+  if (llvm::any_of(patch.macros, [&](StringRef macro) { return isNamedInSkippedText(macro); })) {
     result.obstacle = "an inactive #if branch uses the macro too";
   } else if (suitsSuffix ||
              (allAreAccidents && isLiteral && type.name.empty())) {
-    patch.replacement = spellAsFloat(
-        getText(patch), cast<FloatingLiteral>(constant)->getValue());
+    patch.replacement = addSuffix(cast<FloatingLiteral>(constant));
     result.patches.push_back(std::move(patch));
   } else if ((suitsParameter && hasLiteral) || allAreAccidents) {
     patch.replacement.reset();
@@ -232,26 +221,26 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
 /// Whether the token at `location` was expanded through the text of `patch`.
 bool Fixer::isInText(SourceLocation location, const Patch &patch) const {
   for (; location.isMacroID();
-       location = sources.getImmediateMacroCallerLoc(location)) {
-    SourceLocation spelling = sources.getSpellingLoc(location);
-    unsigned offset = sources.getFileOffset(spelling);
-    if (sources.getFilename(spelling) == patch.file &&
-        offset >= patch.span.begin && offset < patch.span.end)
-      return true;
-  }
+       location = sources.getImmediateMacroCallerLoc(location))
+ if (isSpelledIn(sources.getSpellingLoc(location), patch)) return true;
   return false;
 }
 
-StringRef Fixer::getText(const Patch &patch) const {
-  return sources.getBufferData(sources.getMainFileID())
-      .slice(patch.span.begin, patch.span.end);
+bool Fixer::isSpelledIn(SourceLocation spelling, const Patch &patch) const {
+  auto [file, offset] = sources.getDecomposedLoc(spelling);
+  return offset >= patch.span.begin && offset < patch.span.end && getRealPath(sources, file) == patch.file;
+}
+
+std::string Fixer::addSuffix(const FloatingLiteral *literal) const {
+  SourceLocation spelling = sources.getSpellingLoc(literal->getLocation());
+  return spellAsFloat(Lexer::getSourceText(CharSourceRange::getTokenRange(spelling), sources, context.getLangOpts()), literal->getValue());
 }
 
 void Fixer::fixCall(const CallExpr *call) {
   const MathFunction &function = *getMathFunction(call);
   auto edit = [&](const Expr *part, llvm::function_ref<void(Patch)> change) {
     std::optional<Patch> patch = findText(part->getSourceRange());
-    if (patch && !patch->isInMacroBody &&
+    if (patch && !patch->isInMacroBody() &&
         !sources.isMacroBodyExpansion(call->getRParenLoc()))
       change(*patch);
     else
@@ -305,10 +294,34 @@ bool Fixer::othersStayDouble() const {
                       });
 }
 
+std::set<std::string> Fixer::findTemplatesAround() const {
+  std::set<std::string> names;
+  llvm::SetVector<const FunctionDecl *> templates;
+  templates.insert(getPattern(accident->function));
+  for (size_t next = 0; next < templates.size(); ++next) {
+    const FunctionDecl *inner = templates[next];
+    auto *method = dyn_cast<CXXMethodDecl>(inner);
+    names.insert(inner->getNameAsString());
+    if (method)
+      names.insert(method->getParent()->getNameAsString());
+    for (const auto &[function, contents] : inventory.functions) {
+      if (contents.owner && getPattern(function) == inner)
+        templates.insert(getPattern(contents.owner));
+      if (function && getPattern(function)->isTemplated() &&
+          llvm::any_of(contents.references, [&](const Reference &reference) { return getPattern(reference.target) == inner; }))
+        templates.insert(getPattern(function));
+    }
+  }
+  return names;
+}
+
 Fix Fixer::fix(const DoubleExpression &expression) {
   accident = &expression;
   type = findFloatName(expression);
   result = {{}, "", type.isTemplateParameter ? type.name : ""};
+  if (expression.isInTemplate)
+    result.templates = findTemplatesAround();
+  result.isDeviceOnly = expression.isDeviceOnly;
   for (const Expr *culprit : expression.culprits) {
     if (llvm::is_contained(expression.promotingCalls, culprit))
       fixCall(cast<CallExpr>(culprit));
@@ -317,7 +330,7 @@ Fix Fixer::fix(const DoubleExpression &expression) {
   }
   if (!othersStayDouble() &&
       !llvm::all_of(result.patches,
-                    [](const Patch &patch) { return patch.isInMacroBody; }))
+                    [](const Patch &patch) { return patch.isInMacroBody(); }))
     result.obstacle = "the edit would change another use of the template";
   if (!result.obstacle.empty())
     result.patches.clear();

@@ -75,18 +75,6 @@ static bool hasOtherDefinition(StringRef name, const Preprocessing &notes) {
          });
 }
 
-/// A specialisation that is written out would no longer match an edited
-/// template.
-static bool isSpecialized(const FunctionDecl *function) {
-  auto isWrittenOut = [](const FunctionDecl *each) {
-    return each->getTemplateSpecializationKind() > TSK_ImplicitInstantiation;
-  };
-  const FunctionTemplateDecl *primary = function->getPrimaryTemplate();
-  return primary ? llvm::any_of(primary->specializations(), isWrittenOut)
-                 : function->getTemplateSpecializationKind() ==
-                       TSK_ExplicitSpecialization;
-}
-
 void Surveyor::addAbilities(const FunctionDecl *function,
                             FunctionRecord &record) const {
   const FunctionDecl *pattern = getPattern(function);
@@ -198,9 +186,8 @@ CallRecord Surveyor::describe(const Reference &reference) const {
   record.isConstant =
       !reference.isEvaluated || (call && isConstantCall(call, unit.context));
   record.isBeforeBody = reference.part == Part::BeforeBody;
-  if (!call)
-    return record;
-  record.position = getCallPosition(call, unit.context);
+  record.position = getCallPosition(call ? call : reference.name, unit.context);
+ if (!call) return record;
   auto isWithin = [&](MacroReach reach) {
     return (isa<CXXOperatorCallExpr>(call) ||
             text.findSpelling(getNameLocation(reference.name), reach)) &&

@@ -107,7 +107,7 @@ ArrayRef<const Expr *> getArguments(const CallExpr *call) {
                   !method->isExplicitObjectMemberFunction());
 }
 
-SourcePosition getCallPosition(const CallExpr *call,
+SourcePosition getCallPosition(const Expr *call,
                                const ASTContext &context) {
   const SourceManager &sources = context.getSourceManager();
   PresumedLoc position =
@@ -152,6 +152,10 @@ bool runsOnHost(const FunctionDecl *function) {
   return !function->hasAttr<CUDAGlobalAttr>() &&
          (!function->hasAttr<CUDADeviceAttr>() ||
           function->hasAttr<CUDAHostAttr>());
+}
+
+bool mayBeReadAsC(const FunctionDecl *function, StringRef path) {
+  return path.ends_with(".h") && !getPattern(function)->isTemplated() && function->getDeclContext()->getRedeclContext()->isTranslationUnit();
 }
 
 std::string spellAsFloat(StringRef spelling, llvm::APFloat value) {

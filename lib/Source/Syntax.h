@@ -38,7 +38,7 @@ clang::SourceLocation getNameLocation(const clang::Expr *reference);
 llvm::ArrayRef<const clang::Expr *> getArguments(const clang::CallExpr *call);
 
 /// Where the line tables have `call`.
-SourcePosition getCallPosition(const clang::CallExpr *call,
+SourcePosition getCallPosition(const clang::Expr *call,
                                const clang::ASTContext &context);
 
 /// Whether the compiler works `call` out, so that it must stay as it is.
@@ -56,6 +56,9 @@ bool isAllZero(const clang::Expr *initializer,
                const clang::ASTContext &context);
 
 bool runsOnHost(const clang::FunctionDecl *function);
+
+/// Whether a C compiler may also read `function`, whose text is in the file at `path`.
+bool mayBeReadAsC(const clang::FunctionDecl *function, llvm::StringRef path);
 
 /// Spells `value` as a float literal that reads back as `value` rounded once.
 std::string spellAsFloat(llvm::StringRef spelling, llvm::APFloat value);

@@ -152,7 +152,7 @@ findInstantiations(ASTContext &context,
       continue;
     CharSourceRange body =
         sources.getExpansionRange(function->getBody()->getSourceRange());
-    all.push_back({getAbsolutePath(sources.getFilename(body.getBegin())),
+    all.push_back({getRealPath(sources.getFilename(body.getBegin())),
                    {sources.getFileOffset(body.getBegin()),
                     sources.getFileOffset(body.getEnd())},
                    {},
@@ -170,7 +170,7 @@ bool Instantiation::objectsTo(const Fix &fix,
          !accidents.contains({"", position.line, position.column}) &&
          llvm::any_of(fix.patches, [&](const Patch &patch) {
            return patch.span.begin > body.begin && patch.span.end <= body.end &&
-                  getAbsolutePath(patch.file) == file;
+                  patch.file == file;
          });
 }
 

@@ -125,6 +125,9 @@ std::optional<Copy> makeTwin(const FunctionDecl *declaration, StringRef name,
                : declaration->isStatic() ||
                      (isLocal && declaration->getStorageClass() == SC_None &&
                       !declaration->isInlined() && !declaration->isTemplated());
+  // An inline function of C leaves its one definition to some other file.
+  isStatic |= !declaration->getLangOpts().CPlusPlus && declaration->getStorageClass() == SC_None &&
+              declaration->getFirstDecl()->isInlineSpecified();
   bool isInline = declaration->isInlined() &&
                   !declaration->getLexicalDeclContext()->isRecord();
   bool isCuda = declaration->getLangOpts().CUDA;

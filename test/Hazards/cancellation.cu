@@ -4,7 +4,7 @@
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate %t.cu --no-rewrite -- -I%inputs
 // Each form does go wrong without the rules.
-// RUN: %exits 3 %emulate %s --force -- -I%inputs
+// RUN: %exits 4 %emulate %s --force -- -I%inputs
 #include "managed.h"
 
 template <class F> __device__ double slope(F f, double x) { return (f(x + 1e-7) - f(x)) * 1e7; }
@@ -25,6 +25,13 @@ __global__ void member(const float *in, int n, float *out) {
 // Only the launch shows that the bump is small.
 __global__ void argument(const float *in, double bump, float *out) { *out = sqrt(in[0] + bump) - sqrt((double)in[0]); }
 
+// (1 + x / 4096) ^ 4096 stands in for exp.
+__global__ void squared(const float *in, float *out) {
+  double x = 1 + in[0] * 0.3 / 4096;
+  x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x, x *= x;
+  *out = x;
+}
+
 __global__ void nearMiss(const float *in, double step, float *out) {
   *out = sqrt(in[0] + step) - sqrt((double)in[0]); // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
 }
@@ -35,10 +42,12 @@ int main() {
   member<<<1, 1>>>(in + 1, 3, out + 1);
   argument<<<1, 1>>>(in, 1e-9, out + 2);
   nearMiss<<<1, 1>>>(in, 3, out + 3);
+  squared<<<1, 1>>>(in, out + 4);
   cudaDeviceSynchronize();
   expectNear("helper", out[0], expl(1), 1e-5L);
   expectNear("member", out[1], 2 / 3.0L, 1e-5L);
   expectNear("argument", out[2], 0.5e-9L, 1e-5L);
   expectNear("near miss", out[3], 1, 1e-5L);
+  expectNear("squared", out[4], powl(1 + 0.3L / 4096, 4096), 1e-5L);
   return failures;
 }

@@ -14,6 +14,13 @@ __global__ void cells(size_t *out, size_t first, size_t width, size_t height) {
   out[threadIdx.x] = i % width + 10 * (i / width % height) + 100 * (i / width / height % 7);
 }
 
+// The proofs hold for the instantiations that were seen.
+// CHECK: if ((Gain == 2 || Gain == 3) && scaled_fits_i32(
+template <int Gain> __global__ void scaled(float *out, size_t first, size_t width, size_t height = 5) {
+  size_t i = first + threadIdx.x;
+  out[threadIdx.x] = float(i % width + i / width % height + i / width / height % 7) * Gain;
+}
+
 int main(int argc, char **) {
   size_t *out = managed<size_t>({});
   const size_t width = 6 + argc, height = 4 + argc;
@@ -26,5 +33,11 @@ int main(int argc, char **) {
     for (size_t i = first; i < first + 8; ++i)
       expectTrue("cell", out[i - first] == i % 7 + 10 * (i / 7 % 5) + 100 * (i / 35 % 7));
   }
+  float *f = managed<float>({});
+  // CHECK: launch_scaled<2>(1, 1, f, 1000, width);
+  scaled<2><<<1, 1>>>(f, 1000, width);
+  scaled<3><<<1, 1>>>(f + 1, size_t(1) << 32, width, height);
+  cudaDeviceSynchronize();
+  expectTrue("template", f[0] == 2 * (6 + 2 + 0) && f[1] == 3 * (4 + 1 + 5));
   return failures;
 }

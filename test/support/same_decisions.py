@@ -17,16 +17,17 @@ def decide(command, path, flags):
     for decision in decisions:
         if decision["subject"] == "operation":
             place = tuple(decision[key] for key in ("kernel", "line", "column", "kind"))
-            places.setdefault(place, set()).add((decision["outcome"], decision["rule"]))
+            verdict = "narrowed" if decision["outcome"] == "narrowed" else decision["rule"]
+            places.setdefault(place, set()).add(verdict)
     return places
 
 
 split = sys.argv.index("--")
 for path in sys.argv[1:split]:
-    compiled = decide(["compile", "--emit=ptx"], path, sys.argv[split:])
+    compiled = decide(["compile", "--emit=obj"], path, sys.argv[split:])
     edited = decide(["rewrite"], path, sys.argv[split:])
     assert compiled, f"{path} has nothing to decide"
     for place in compiled.keys() | edited.keys():
         ours, theirs = edited.get(place, set()), compiled.get(place, set())
-        if ours != theirs and not any(rule in ("tie", "uneditable") for _, rule in ours):
+        if ours != theirs and not ours & {"tie", "uneditable"}:
             sys.exit(f"{path} {place}: compile has {theirs}, and rewrite {ours}")

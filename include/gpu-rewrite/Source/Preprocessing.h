@@ -5,6 +5,7 @@
 
 #include "gpu-rewrite/Source/Steering.h"
 #include "clang/Lex/Preprocessor.h"
+#include <set>
 
 namespace gpurw {
 
@@ -23,6 +24,10 @@ public:
   getSkippedText(clang::SourceRange within = {}) const;
   bool isInSkippedText(llvm::StringRef name,
                        clang::SourceRange within = {}) const;
+  /// `macro`, and the macros that lead to it.
+  std::set<std::string> findMacrosAround(llvm::StringRef macro) const;
+  /// The macros that were expanded, and all words of the inactive branches.
+  std::set<std::string> findPossibleMacroUses() const;
 
   std::vector<SteeringComment> comments;
   std::vector<std::pair<llvm::StringRef, const clang::MacroInfo *>> definitions;

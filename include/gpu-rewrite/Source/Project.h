@@ -48,6 +48,8 @@ struct UnreadFile {
   /// The parsed files that it includes, directly or not.
   std::set<std::string> includes;
   std::set<std::string> words;
+  /// The device functions that it declares, and that no unread file defines.
+  std::set<std::string> imports{};
 };
 
 class ProjectRewriter {

@@ -41,7 +41,13 @@ struct Patch {
   std::string before;
   std::string after;
   std::optional<std::string> replacement;
-  bool isInMacroBody = false;
+  /// The macro whose body it edits, and those that lead to that one.
+  std::set<std::string> macros{};
+
+  bool isInMacroBody() const { return !macros.empty(); }
+  bool isSameEdit(const Patch &other) const {
+    return std::tie(span, before, after, replacement) == std::tie(other.span, other.before, other.after, other.replacement) && file == other.file;
+  }
 };
 
 struct Fix {
@@ -50,6 +56,9 @@ struct Fix {
   std::string obstacle;
   /// The template parameter that the patches name, if they do.
   std::string parameter{};
+  /// For a fix in a template: the names by which other code could instantiate it.
+  std::set<std::string> templates{};
+  bool isDeviceOnly = false;
 };
 
 /// An instantiation of a template, which a fix for another file must not

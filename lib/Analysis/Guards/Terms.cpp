@@ -137,6 +137,9 @@ const Term *Terms::divide(const Term *a, const Term *b) {
 /// Whether `a <= b` without either of them being tested. A bound at the end of
 /// `int` may only be what the test would enforce.
 static bool isNeverAbove(const Term *a, const Term *b) {
+  if ((a->step.kind == Minimum && (a->left == b || a->right == b)) ||
+      (b->step.kind == Maximum && (b->left == a || b->right == a)))
+    return true;
   auto [baseA, constantA] = splitSum(a);
   auto [baseB, constantB] = splitSum(b);
   if (baseA == baseB)

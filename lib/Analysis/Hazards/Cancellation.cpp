@@ -200,6 +200,14 @@ static bool cancelsKnownValues(const Node &node, const FloatRanges &ranges) {
          std::log2(std::abs(*term / *result)) >= largeExponent;
 }
 
+/// How often in a row a value is squared on the way to `node`. Each time doubles its relative error.
+static unsigned countSquarings(const Node *node) {
+  unsigned count = 0;
+  for (; node->is(Multiply) && count < largeExponent && stripCopies(node->inputs[0]) == stripCopies(node->inputs[1]); ++count)
+    node = stripCopies(node->inputs[0]);
+  return count;
+}
+
 static bool tendsToOne(const Node *node, const FloatRanges &ranges) {
   double largest = abs(ranges.getBounds(node)).hi;
   return node->isMath(MathFamily::Exponential, MathFamily::Periodic,
@@ -278,8 +286,7 @@ void Hazards::findCancellation() {
       return "its terms are nearly equal";
     if (removesLargeOffset(node, ranges))
       return "a large constant is taken away from it";
-    if (node.isMath(MathFamily::Periodic, MathFamily::Power) &&
-        ranges.getMagnitude(b).hi >= largeExponent)
+    if ((node.isMath(MathFamily::Periodic, MathFamily::Power) && ranges.getMagnitude(b).hi >= largeExponent) || countSquarings(&node) >= largeExponent)
       return "a large angle or exponent magnifies the rounding of the "
              "arguments";
     return "";
