@@ -274,7 +274,7 @@ FunctionChange Agreement::describe(const Instance &instance) {
       entry->second = {makeName(text, name + "_fits_i32"),
                        makeName(text, "launch_" + name)};
     std::tie(change.testName, change.launcherName) = entry->second;
-    change.guard = *guard->second;
+    change.guard = guard->second;
     change.isLaunchedOnStream =
         any_of(text.instances, [](const Instance *each) {
           return each->record->isLaunchedOnStream;
@@ -326,7 +326,7 @@ Changes Agreement::run() {
     changes.functions.resize(instance.id.unit + 1);
     changes.functions.back().push_back(describe(instance));
   }
-  // The votes and the guards point into the plans until here.
+  // The votes point into the plans until here.
   for (size_t plan = 0; plan < plans.size(); ++plan)
     correct(plan);
   return std::move(changes);

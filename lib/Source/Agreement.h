@@ -17,7 +17,7 @@ struct GuardedCode {
   GuardedCode(llvm::ArrayRef<Plan> plans, const Reach &reach,
               const Layout &layout);
 
-  std::map<const FunctionText *, const Guard *> guards;
+  std::map<const FunctionText *, Guard> guards;
   /// Why another kernel gets none.
   std::map<const FunctionText *, std::string> obstacles;
   /// The kernels included.

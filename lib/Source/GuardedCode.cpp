@@ -22,10 +22,27 @@ findObstacle(const FunctionText &text,
   for (const Instance *each : text.instances)
     if (auto own = guards.find(each->record->symbol);
         !each->record->isPattern &&
-        (own == guards.end() || own->second->isOnHost != first.isOnHost ||
-         own->second->terms != first.terms))
-      return "the kernel's instantiations need different guards";
-  return "";
+        (own == guards.end() || own->second->isOnHost != first.isOnHost))
+      return "only some of the kernel's instantiations can have a guard";
+ return "";
+}
+
+/// One test serves all instantiations: it passes only if each of theirs does.
+static Guard join(const std::map<StringRef, const Guard *> &guards) {
+  Guard all = *guards.begin()->second;
+  for (const Guard *guard : drop_begin(make_second_range(guards))) {
+    std::vector<unsigned> numbers;
+    for (GuardTerm term : guard->terms) {
+      if (!term.isLeaf()) {
+        term.left = numbers[term.left];
+        term.right = numbers[term.right];
+      }
+      numbers.push_back(find(all.terms, term) - all.terms.begin());
+      if (numbers.back() == all.terms.size())
+        all.terms.push_back(term);
+    }
+  }
+  return all;
 }
 
 GuardedCode::GuardedCode(ArrayRef<Plan> plans, const Reach &reach,
@@ -47,11 +64,10 @@ GuardedCode::GuardedCode(ArrayRef<Plan> plans, const Reach &reach,
   }
   for (const auto &[text, own] : wanted) {
     std::string obstacle =
-        disputed.contains(text)
-            ? "the kernel's instantiations need different guards"
+        disputed.contains(text) ? "only some of the kernel's instantiations can have a guard"
             : findObstacle(*text, own);
     if (obstacle.empty())
-      guards[text] = own.begin()->second;
+      guards[text] = join(own);
     else
       obstacles[text] = obstacle;
   }

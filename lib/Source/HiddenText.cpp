@@ -9,7 +9,7 @@ HiddenText::HiddenText(llvm::ArrayRef<Survey> surveys,
     : texts(std::move(unread)) {
   std::map<std::string, std::set<std::string>> macroWords;
   for (const Survey &survey : surveys) {
-    texts.push_back({"", /*isCuda=*/true, /*isLinked=*/false, survey.files,
+    texts.push_back({"", survey.isCuda, /*isLinked=*/false, survey.files,
                      survey.skippedWords});
     takenNames.insert(survey.takenNames.begin(), survey.takenNames.end());
     for (const auto &[name, words] : survey.macroWords)

@@ -73,15 +73,15 @@ static void choosePrecision(FunctionText &text) {
 }
 
 /// A header's function has an instance in each file that includes it. What
-/// holds for one holds for all with the same symbol.
+/// holds for one holds for all with the same symbol and language.
 void Layout::addReach(const Reach &reach) {
   auto spread = [&](auto &&ids, bool Instance::*flag) {
-    std::set<std::pair<StringRef, StringRef>> marked;
+    std::set<std::tuple<StringRef, StringRef, bool>> marked;
     for (FunctionId id : ids)
-      marked.emplace(get(id).record->key, get(id).record->symbol);
+      marked.emplace(get(id).record->key, get(id).record->symbol, get(id).record->isCuda);
     for (Instance &each : instances)
       each.*flag |= !each.record->key.empty() &&
-                    marked.contains({each.record->key, each.record->symbol});
+                    marked.contains({each.record->key, each.record->symbol, each.record->isCuda});
   };
   spread(reach.reached, &Instance::isReached);
   spread(reach.outOfLine, &Instance::isOutOfLine);

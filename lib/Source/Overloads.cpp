@@ -76,6 +76,19 @@ bool isSpecialized(const FunctionDecl *function) {
                        TSK_ExplicitSpecialization;
 }
 
+/// Whether `rival` takes a pointer to other numbers than `function` does.
+static bool pointsElsewhere(const FunctionDecl *rival, const FunctionDecl *function) {
+  auto getNumbers = [](const ParmVarDecl *parameter) -> const Type * {
+    QualType type = parameter->getType().getCanonicalType();
+    return type->isPointerType() && type->getPointeeType()->isRealType() ? type->getPointeeType().getTypePtr() : nullptr;
+  };
+  return !function->isOverloadedOperator() && llvm::any_of(llvm::zip(rival->parameters(), function->parameters()), [&](const auto &pair) {
+    const Type *theirs = getNumbers(std::get<0>(pair));
+    const Type *ours = getNumbers(std::get<1>(pair));
+    return theirs && ours && theirs != ours;
+  });
+}
+
 bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
   if (function->getBuiltinID() != 0 && !function->isVariadic())
     return true;
@@ -85,6 +98,8 @@ bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
            parameter->isParameterPack() || type->getAs<DependentNameType>();
   };
   SmallVector<const FunctionDecl *> candidates = findRivals(function);
+  // The pointer of `atomicAdd` leaves no choice.
+  llvm::erase_if(candidates, [&](const FunctionDecl *rival) { return pointsElsewhere(rival, function); });
   if (const FunctionTemplateDecl *primary = function->getPrimaryTemplate())
     candidates.push_back(primary->getTemplatedDecl());
   return llvm::any_of(candidates, [&](const FunctionDecl *candidate) {

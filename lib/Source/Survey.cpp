@@ -217,7 +217,8 @@ Survey Surveyor::run(llvm::DenseMap<const Decl *, unsigned> &numbers) {
   Survey survey;
   const SourceManager &sources = unit.context.getSourceManager();
   survey.file = getRealPath(sources, sources.getMainFileID());
-  addPreprocessing(survey);
+  survey.isCuda = unit.context.getLangOpts().CUDA;
+ addPreprocessing(survey);
   ASTNameGenerator symbols(unit.context);
   for (const auto &[function, contents] : inventory.functions) {
     numbers[function] = survey.functions.size();

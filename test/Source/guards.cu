@@ -17,8 +17,8 @@ __global__ void cells(size_t *out, size_t first, size_t width, size_t height) {
 // The proofs hold for the instantiations that were seen.
 // CHECK: if ((Gain == 2 || Gain == 3) && scaled_fits_i32(
 template <int Gain> __global__ void scaled(float *out, size_t first, size_t width, size_t height = 5) {
-  size_t i = first + threadIdx.x;
-  out[threadIdx.x] = float(i % width + i / width % height + i / width / height % 7) * Gain;
+  size_t i = first * Gain + threadIdx.x;
+  out[threadIdx.x] = i % width + 10 * (i / width % height) + 100 * (i / width / height % 7);
 }
 
 int main(int argc, char **) {
@@ -34,10 +34,16 @@ int main(int argc, char **) {
       expectTrue("cell", out[i - first] == i % 7 + 10 * (i / 7 % 5) + 100 * (i / 35 % 7));
   }
   float *f = managed<float>({});
-  // CHECK: launch_scaled<2>(1, 1, f, 1000, width);
-  scaled<2><<<1, 1>>>(f, 1000, width);
-  scaled<3><<<1, 1>>>(f + 1, size_t(1) << 32, width, height);
-  cudaDeviceSynchronize();
-  expectTrue("template", f[0] == 2 * (6 + 2 + 0) && f[1] == 3 * (4 + 1 + 5));
+  // The third is too large for only one of the instantiations.
+  for (size_t first : {size_t(1000), size_t(1) << 29, size_t(3) << 28, size_t(3) << 29}) {
+    // CHECK: launch_scaled<2>(1, 1, f, first, width);
+    scaled<2><<<1, 1>>>(f, first, width);
+    scaled<3><<<1, 1>>>(f + 1, first, width, height);
+    cudaDeviceSynchronize();
+    for (size_t gain : {2, 3}) {
+      size_t i = first * gain;
+      expectTrue("template", f[gain - 2] == i % 7 + 10 * (i / 7 % 5) + 100 * (i / 35 % 7));
+    }
+  }
   return failures;
 }

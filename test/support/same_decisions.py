@@ -29,5 +29,7 @@ for path in sys.argv[1:split]:
     assert compiled, f"{path} has nothing to decide"
     for place in compiled.keys() | edited.keys():
         ours, theirs = edited.get(place, set()), compiled.get(place, set())
-        if ours != theirs and not ours & {"tie", "uneditable"}:
+        # What stays double has no cheaper form either.
+        causes = ours | edited.get((*place[:-1], "float"), set())
+        if ours != theirs and not causes & {"tie", "uneditable"}:
             sys.exit(f"{path} {place}: compile has {theirs}, and rewrite {ours}")

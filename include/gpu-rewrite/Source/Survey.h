@@ -150,6 +150,7 @@ struct FunctionRecord {
 
 struct Survey {
   std::string file;
+  bool isCuda = false;
   /// The first stands for what lies outside all functions.
   std::vector<FunctionRecord> functions;
   /// The user's files that were read.
