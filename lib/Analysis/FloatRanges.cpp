@@ -40,7 +40,8 @@ FloatRanges::FloatRanges(const Program &program, const FlowGraph &graph,
       addFacts(node);
   findBounds(graph);
   for (const Node &node : graph.getNodes()) {
-    bool follows = node.isOperation() || node.is(Round) || stripCopies(&node) != &node;
+    bool follows =
+        node.isOperation() || node.is(Round) || stripCopies(&node) != &node;
     constants[node.id] =
         node.is(Constant) || (node.is(FromInteger) && getValue(&node)) ||
         (follows && llvm::all_of(node.inputs, [&](const Node *input) {

@@ -50,7 +50,8 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
       return std::nullopt;
     return Shortcut{Rule::FastMath,
                     intrinsic->spelling.empty() ? "the approximate instruction"
-                                                : intrinsic->spelling.str(), intrinsic, 0, !intrinsic->spelling.empty()};
+                                                : intrinsic->spelling.str(),
+                    intrinsic, 0, !intrinsic->spelling.empty()};
   }
   // `x / 3` should go on reading that way, and `6.0f / 3` should stay 2.
   if (request.policy.math == MathPolicy::Fast &&
@@ -60,8 +61,11 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
     return Shortcut{Rule::ReciprocalRoot, "rsqrtf"};
   // In source, the division's intrinsic is the next best.
   if (analyses.ranges.getValue(node.inputs[0]) == 1.0 &&
-      (!request.text || (request.policy.math == MathPolicy::Fast && getFastDivision().checkDomain(analyses.ranges.getInputBounds(&node)))))
-    return Shortcut{Rule::Reciprocal, "the reciprocal instruction", nullptr, 0, /*canBeWritten=*/false};
+      (!request.text ||
+       (request.policy.math == MathPolicy::Fast &&
+        getFastDivision().checkDomain(analyses.ranges.getInputBounds(&node)))))
+    return Shortcut{Rule::Reciprocal, "the reciprocal instruction", nullptr, 0,
+                    /*canBeWritten=*/false};
   return Shortcut{Rule::FastMath, getFastDivision().spelling.str(),
                   &getFastDivision()};
 }

@@ -118,7 +118,7 @@ void Audit::show(Finding &finding) {
 }
 
 Error Audit::addFixedFiles() {
-  
+
   FileEdits edits;
   for (const Patch &patch : patches)
     if (!edits.contains(patch.file))
@@ -176,8 +176,6 @@ void Audit::printSummary() const {
     log << "  to mend " << fixable
         << " of them in place: " << options.spellWith("--fix") << "\n";
 }
-
-
 
 Expected<int> Audit::run() {
   if (Error error = readBaseline())

@@ -231,8 +231,9 @@ Expected<std::vector<AuditedFile>> auditProject(Session &session,
   if (Error error =
           workspace.read([&](unsigned unit, const ParsedFile &parsed) {
             SourceUnit source = parsed.getSource();
-            audited[unit].macroUses = source.preprocessing.findPossibleMacroUses();
-audited[unit].instantiations = findInstantiations(
+            audited[unit].macroUses =
+                source.preprocessing.findPossibleMacroUses();
+            audited[unit].instantiations = findInstantiations(
                 source.context,
                 findDoubleExpressions(source.context, source.sites));
           }))

@@ -33,8 +33,10 @@ llvm::Expected<std::vector<AuditedFile>> auditProject(Session &session,
 
 // AuditFixes.cpp
 
-/// Gives an obstacle to each fix that would change what another file computes, or that is in a file which may not be edited.
-void withdrawFixes(llvm::MutableArrayRef<AuditedFile> audited, const Workspace &workspace, const ProjectFiles &files);
+/// Gives an obstacle to each fix that would change what another file computes,
+/// or that is in a file which may not be edited.
+void withdrawFixes(llvm::MutableArrayRef<AuditedFile> audited,
+                   const Workspace &workspace, const ProjectFiles &files);
 
 } // namespace gpurw
 

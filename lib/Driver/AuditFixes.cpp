@@ -9,21 +9,27 @@ using namespace llvm;
 
 namespace gpurw {
 
-static bool hasAny(const std::set<std::string> &words, const std::set<std::string> &names) {
-  return any_of(names, [&](const std::string &name) { return words.contains(name); });
+static bool hasAny(const std::set<std::string> &words,
+                   const std::set<std::string> &names) {
+  return any_of(names,
+                [&](const std::string &name) { return words.contains(name); });
 }
 
 static bool asksFor(const AuditedFile &file, const Patch &patch) {
   for (const Finding &finding : file.findings)
     for (const Fix &fix : make_second_range(finding.fixes))
-      if (any_of(fix.patches, [&](const Patch &own) { return own.isSameEdit(patch); }))
+      if (any_of(fix.patches,
+                 [&](const Patch &own) { return own.isSameEdit(patch); }))
         return true;
   return false;
 }
 
-void withdrawFixes(MutableArrayRef<AuditedFile> audited, const Workspace &workspace, const ProjectFiles &files) {
+void withdrawFixes(MutableArrayRef<AuditedFile> audited,
+                   const Workspace &workspace, const ProjectFiles &files) {
   std::optional<std::vector<UnreadFile>> unread;
-  auto findUnreadUser = [&](const Patch &patch, const std::set<std::string> &names, bool isDeviceOnly) -> const UnreadFile * {
+  auto findUnreadUser = [&](const Patch &patch,
+                            const std::set<std::string> &names,
+                            bool isDeviceOnly) -> const UnreadFile * {
     if (!unread) {
       std::set<std::string> parsed;
       for (const Unit &unit : workspace.units)
@@ -32,19 +38,23 @@ void withdrawFixes(MutableArrayRef<AuditedFile> audited, const Workspace &worksp
       unread = findUnreadFiles(files, listSourceFiles(files.root, ""), parsed);
     }
     auto found = find_if(*unread, [&](const UnreadFile &file) {
-      return (file.isCuda || !isDeviceOnly) && file.includes.contains(patch.file) && hasAny(file.words, names);
+      return (file.isCuda || !isDeviceOnly) &&
+             file.includes.contains(patch.file) && hasAny(file.words, names);
     });
     return found == unread->end() ? nullptr : &*found;
   };
-  // Each file has judged its own uses of the macro, so all must ask for the same.
+  // Each file has judged its own uses of the macro, so all must ask for the
+  // same.
   auto isMacroUsedOtherwise = [&](const Patch &patch) {
-    
     for (auto [other, unit] : zip(audited, workspace.units))
-      if (unit.texts.contains(patch.file) && hasAny(other.macroUses, patch.macros) && !asksFor(other, patch))
+      if (unit.texts.contains(patch.file) &&
+          hasAny(other.macroUses, patch.macros) && !asksFor(other, patch))
         return true;
- return findUnreadUser(patch, patch.macros, /*isDeviceOnly=*/false) != nullptr;
+    return findUnreadUser(patch, patch.macros, /*isDeviceOnly=*/false) !=
+           nullptr;
   };
-  auto findObstacle = [&](const AuditedFile &own, const Fix &fix, const SourcePosition &position) -> std::string {
+  auto findObstacle = [&](const AuditedFile &own, const Fix &fix,
+                          const SourcePosition &position) -> std::string {
     for (const AuditedFile &other : audited)
       for (const Instantiation &instantiation : other.instantiations)
         if (&other != &own && instantiation.objectsTo(fix, position))
@@ -54,8 +64,12 @@ void withdrawFixes(MutableArrayRef<AuditedFile> audited, const Workspace &worksp
         return owner;
       if (patch.isInMacroBody() && isMacroUsedOtherwise(patch))
         return "another file uses the macro too, where the double may count";
-      if (const UnreadFile *user = fix.templates.empty() ? nullptr : findUnreadUser(patch, fix.templates, fix.isDeviceOnly))
-        return "'" + sys::path::filename(user->path).str() + "' may use the template with other types; audit that file too";
+      if (const UnreadFile *user =
+              fix.templates.empty()
+                  ? nullptr
+                  : findUnreadUser(patch, fix.templates, fix.isDeviceOnly))
+        return "'" + sys::path::filename(user->path).str() +
+               "' may use the template with other types; audit that file too";
     }
     return "";
   };
@@ -64,7 +78,8 @@ void withdrawFixes(MutableArrayRef<AuditedFile> audited, const Workspace &worksp
   for (AuditedFile &own : audited)
     for (Finding &finding : own.findings)
       for (auto &[position, fix] : finding.fixes)
-        if (std::string obstacle = findObstacle(own, fix, position); !obstacle.empty())
+        if (std::string obstacle = findObstacle(own, fix, position);
+            !obstacle.empty())
           withdrawn.emplace_back(&fix, obstacle);
   for (const auto &[fix, obstacle] : withdrawn)
     *fix = {{}, obstacle};

@@ -6,13 +6,13 @@
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Error.h"
 
+#include "gpu-rewrite/Plan/Findings.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
-#include "gpu-rewrite/Plan/Findings.h"
 
 using namespace llvm;
 
@@ -194,10 +194,15 @@ Error linkKernels(Session &worker, const std::deque<Unit> &units,
     return Error::success();
   addOrigins(*module, unit.kernels, kernels.reached);
   if (readsHost)
-    for (const std::string &symbol : findMissing(getFunctions(*module, unit.kernels)))
-      worker.printer.print({unit.command.file}, SourceMgr::DK_Remark,
+    for (const std::string &symbol :
+         findMissing(getFunctions(*module, unit.kernels)))
+      worker.printer.print(
+          {unit.command.file}, SourceMgr::DK_Remark,
           "the calls of '" + getDisplayName(symbol) + "' are not followed: " +
-              (any_of(units, [&](const Unit &other) { return other.exported.contains(symbol); })
+              (any_of(units,
+                      [&](const Unit &other) {
+                        return other.exported.contains(symbol);
+                      })
                    ? "several files define it; name those of one program"
                    : "no file of this run defines it"));
 

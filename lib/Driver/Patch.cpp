@@ -30,7 +30,8 @@ std::string ProjectPatch::formatDiff(const ProjectFiles &files) const {
 Error ProjectPatch::addFixes(const ProjectFiles &files, const std::string &path,
                              std::vector<OutputFile> &outputs) const {
   if (sources.contains(getRealPath(path)) || isSourceFile(path))
-    return inputError("--export-fixes writes YAML, and '" + path + "' is a source file");
+    return inputError("--export-fixes writes YAML, and '" + path +
+                      "' is a source file");
   return formatReplacements(
              files.chosen.empty() ? "" : getRealPath(files.chosen.front().file),
              sources, edits)
@@ -61,7 +62,8 @@ Error ProjectPatch::addMirror(const ProjectFiles &files,
       mirrored[folder + "/" + inner] = getRealPath(path);
   for (const auto &[copy, path] : mirrored) {
     if (getRealPath(copy) == path)
-      return inputError("--out-dir would overwrite '" + copy + "'; -i edits in place");
+      return inputError("--out-dir would overwrite '" + copy +
+                        "'; -i edits in place");
     Expected<std::string> text =
         edited.contains(path) ? edited.at(path) : readFile(path);
     if (!text)

@@ -95,11 +95,13 @@ Error ProjectFiles::findRoot(const Options &options) {
   std::vector<std::string> candidates{getRealPath(".")};
   if (!options.database.empty()) {
     std::string build = getRealPath(options.database);
-    for (StringRef folder = common; !folder.empty(); folder = sys::path::parent_path(folder))
+    for (StringRef folder = common; !folder.empty();
+         folder = sys::path::parent_path(folder))
       if (sys::fs::exists(folder + "/.git"))
         candidates.push_back(folder.str());
     // In `src`, with the build beside it, the headers are likely beside it too.
-    if (candidates.size() > 1 && isWithin(candidates[1], build) && !isWithin(candidates[0], build))
+    if (candidates.size() > 1 && isWithin(candidates[1], build) &&
+        !isWithin(candidates[0], build))
       std::swap(candidates[0], candidates[1]);
     candidates.push_back(
         sys::path::parent_path(sys::fs::is_directory(build)
@@ -112,7 +114,9 @@ Error ProjectFiles::findRoot(const Options &options) {
   });
   root = found == candidates.end() ? common : *found;
   // A patch cannot reach through a link.
- for (const CompileCommand &command : chosen) if (std::string target = getRealPath(command.file); !isWithin(root, target) && !options.printsDiff)
+  for (const CompileCommand &command : chosen)
+    if (std::string target = getRealPath(command.file);
+        !isWithin(root, target) && !options.printsDiff)
       links[target] = getPlace(command.file);
   return Error::success();
 }

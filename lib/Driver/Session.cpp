@@ -202,7 +202,8 @@ void Session::printSummary() const {
         [&](StringRef option) { return options.spellWith(option); }, log);
   if (!editedFiles.empty())
     log << "  the patch changes "
-        << listSome({editedFiles.begin(), editedFiles.end()}) << (patchFolder.empty() ? "" : "; apply it in " + patchFolder) << "\n";
+        << listSome({editedFiles.begin(), editedFiles.end()})
+        << (patchFolder.empty() ? "" : "; apply it in " + patchFolder) << "\n";
 }
 
 } // namespace gpurw

@@ -36,7 +36,8 @@ std::vector<std::string> listSourceFiles(const std::string &root,
          end;
          !problem && entry != end; entry.increment(problem), ++count) {
       const std::string &path = entry->path();
-      if (sys::path::filename(path).starts_with(".") || sys::path::filename(path) == "CMakeFiles" || path == skipped)
+      if (sys::path::filename(path).starts_with(".") ||
+          sys::path::filename(path) == "CMakeFiles" || path == skipped)
         continue;
       if (entry->type() == sys::fs::file_type::directory_file)
         folders.push_back(path);
@@ -106,13 +107,17 @@ ArrayRef<StringRef> IncludeGraph::getIncluded(StringRef path) {
   return entry->second;
 }
 
-/// Adds the names of the device functions that `text` declares, and of those that it defines.
-static void findDeviceFunctions(StringRef text, std::set<std::string> &declared, std::set<std::string> &defined) {
+/// Adds the names of the device functions that `text` declares, and of those
+/// that it defines.
+static void findDeviceFunctions(StringRef text, std::set<std::string> &declared,
+                                std::set<std::string> &defined) {
   for (StringRef rest : drop_begin(split(text, "__device__"))) {
-    StringRef head = rest.take_until([](char c) { return c == ';' || c == '{'; });
+    StringRef head =
+        rest.take_until([](char c) { return c == ';' || c == '{'; });
     StringRef lead = head.split('(').first.rtrim();
     if (head.contains('(') && head.size() < rest.size())
-      (rest[head.size()] == ';' ? declared : defined).insert(lead.substr(lead.find_last_of(" \t\r\n*&:") + 1).str());
+      (rest[head.size()] == ';' ? declared : defined)
+          .insert(lead.substr(lead.find_last_of(" \t\r\n*&:") + 1).str());
   }
 }
 
@@ -133,7 +138,8 @@ std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
   std::set<std::string> defined;
   for (const std::string &path : all)
     if (!parsed.contains(path))
-      findDeviceFunctions(expectedToOptional(readFile(path)).value_or(""), declared[path], defined);
+      findDeviceFunctions(expectedToOptional(readFile(path)).value_or(""),
+                          declared[path], defined);
 
   std::vector<UnreadFile> unread;
   for (const std::string &path : all) {
@@ -148,7 +154,9 @@ std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
     for (StringRef other : closure)
       if (parsed.contains(other.str()))
         file.includes.insert(other.str());
-    std::ranges::set_difference(declared[path], defined, std::inserter(file.imports, file.imports.end()));
+    std::ranges::set_difference(
+        declared[path], defined,
+        std::inserter(file.imports, file.imports.end()));
     file.isCuda |= !file.imports.empty();
     if (file.includes.empty() && file.imports.empty() && !file.isLinked)
       continue;

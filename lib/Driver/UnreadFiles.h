@@ -8,11 +8,13 @@
 
 namespace gpurw {
 
-/// The C, C++ and CUDA files under the root, but for hidden folders, CMake's own and `skipped`.
+/// The C, C++ and CUDA files under the root, but for hidden folders, CMake's
+/// own and `skipped`.
 std::vector<std::string> listSourceFiles(const std::string &root,
                                          const std::string &skipped);
 
-/// Those of `candidates` that include one of the `parsed` files, are in the database or declare a device function, and were not parsed themselves.
+/// Those of `candidates` that include one of the `parsed` files, are in the
+/// database or declare a device function, and were not parsed themselves.
 std::vector<UnreadFile> findUnreadFiles(const ProjectFiles &files,
                                         llvm::ArrayRef<std::string> candidates,
                                         const std::set<std::string> &parsed);

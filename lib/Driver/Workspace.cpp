@@ -14,7 +14,8 @@ using namespace llvm;
 
 namespace gpurw {
 
-/// Syntax trees are kept while the heap is smaller. One with CUDA's headers takes about 100 MB.
+/// Syntax trees are kept while the heap is smaller. One with CUDA's headers
+/// takes about 100 MB.
 static constexpr size_t mostBytesForTrees = size_t(1500) << 20;
 
 Error Workspace::addUnit(const CompileCommand &command, bool isChosen) {
@@ -155,7 +156,8 @@ Error Workspace::checkNames() {
           "a folder or a glob");
   if (all_of(units, [](const Unit &unit) { return unit.kernels.empty(); })) {
     if (!session.options.exclusions.empty())
-      session.log << "gpu-rewrite: warning: no kernel is left that --exclude does not name\n";
+      session.log << "gpu-rewrite: warning: no kernel is left that --exclude "
+                     "does not name\n";
     else
       for (const Unit &unit : units)
         session.warnOfNoKernel(unit.command.file);

@@ -139,26 +139,38 @@ static Instruction *createMark(Value *value, BasicBlock::iterator before,
   return mark;
 }
 
-/// Makes each copy into a `double2` or one of its kin a store for each member, so that it gets marks.
-static void splitCopies(Function &function, const DenseMap<const Value *, DebugLoc> &variables) {
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+/// Makes each copy into a `double2` or one of its kin a store for each member,
+/// so that it gets marks.
+static void splitCopies(Function &function,
+                        const DenseMap<const Value *, DebugLoc> &variables) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
     auto *copy = dyn_cast<MemTransferInst>(&instruction);
     auto *store = dyn_cast<StoreInst>(&instruction);
-    if (!copy && !(store && store->getValueOperand()->getType()->isStructTy()))
+    if (copy ? !isa<ConstantInt>(copy->getLength())
+             : !store || !store->getValueOperand()->getType()->isStructTy())
       continue;
     Value *target = copy ? copy->getRawDest() : store->getPointerOperand();
     auto *variable = dyn_cast<AllocaInst>(getUnderlyingObject(target));
-    auto *type = variable ? dyn_cast<StructType>(variable->getAllocatedType()) : nullptr;
+    auto *type =
+        variable ? dyn_cast<StructType>(variable->getAllocatedType()) : nullptr;
     if (!type || !variables.contains(variable))
       continue;
     IRBuilder<> builder(&instruction);
-    uint64_t count = copy ? cast<ConstantInt>(copy->getLength())->getZExtValue() / sizeof(double)
-                          : store->getValueOperand()->getType()->getStructNumElements();
+    uint64_t count =
+        copy ? cast<ConstantInt>(copy->getLength())->getZExtValue() /
+                   sizeof(double)
+             : store->getValueOperand()->getType()->getStructNumElements();
     for (unsigned index = 0; index < count; ++index) {
-      auto getMember = [&](Value *vector) { return builder.CreateConstInBoundsGEP1_32(builder.getDoubleTy(), vector, index); };
-      builder.CreateStore(copy ? builder.CreateLoad(builder.getDoubleTy(), getMember(copy->getRawSource()))
-                               : builder.CreateExtractValue(store->getValueOperand(), index),
-                          getMember(target));
+      auto getMember = [&](Value *vector) {
+        return builder.CreateConstInBoundsGEP1_32(builder.getDoubleTy(), vector,
+                                                  index);
+      };
+      builder.CreateStore(
+          copy ? builder.CreateLoad(builder.getDoubleTy(),
+                                    getMember(copy->getRawSource()))
+               : builder.CreateExtractValue(store->getValueOperand(), index),
+          getMember(target));
     }
     instruction.eraseFromParent();
   }
@@ -181,7 +193,7 @@ void turnTagsIntoMarks(Function &function) {
   }
 
   splitCopies(function, siteOfVariable);
-for (Instruction &access : make_early_inc_range(instructions(function))) {
+  for (Instruction &access : make_early_inc_range(instructions(function))) {
     Value *pointer = getLoadStorePointerOperand(&access);
     auto variable =
         siteOfVariable.find(pointer ? getUnderlyingObject(pointer) : nullptr);

@@ -210,11 +210,11 @@ void Agreement::correct(size_t plan) {
       bool isIdle = decision.aspect == Aspect::Float && !decision.isOperation;
       Obstacle obstacle =
           findObstacle(plan, decision)
-              .value_or(
-                  isIdle ? Obstacle{Rule::Unprofitable,
-                                    "no arithmetic would gain from it"}
-                         : Obstacle{Rule::Tie, "it shares its text with code "
-                                               "that has to stay as it is"});
+              .value_or(isIdle ? Obstacle{Rule::Unprofitable,
+                                          "no arithmetic would gain from it"}
+                               : Obstacle{Rule::Tie,
+                                          "it shares its text with code "
+                                          "that has to stay as it is"});
       decision.outcome = obstacle.rule == Rule::Unprofitable ? Outcome::Kept
                                                              : Outcome::Refused;
       decision.rule = obstacle.rule;

@@ -97,14 +97,16 @@ private:
             unsigned index);
 
   // VectorEdits.cpp
-  /// Edits `value`, a `double2` or one of its kin, so that it ends up in float or in double.
+  /// Edits `value`, a `double2` or one of its kin, so that it ends up in float
+  /// or in double.
   void rewriteVector(const Expr *value, bool toFloat);
   bool isFloatVector(const Expr *source) const;
   /// What to declare with in place of `old`.
   std::string spellLike(QualType old, QualType narrow) const;
 
   // FloatCopies.cpp
-  /// Counts a cast of `operand` to float. Returns whether a copy serves instead.
+  /// Counts a cast of `operand` to float. Returns whether a copy serves
+  /// instead.
   bool useFloatCopy(const Expr *operand);
   /// Returns whether more parameters are to have a copy.
   bool addFloatCopies(const clang::FunctionDecl *function);

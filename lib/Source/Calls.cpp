@@ -2,8 +2,8 @@
 
 #include "BodyRewriter.h"
 #include "Overloads.h"
-#include "clang/AST/DeclTemplate.h"
 #include "Vectors.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -18,7 +18,7 @@ void BodyRewriter::pass(const Expr *argument, const FunctionDecl *callee,
                       ? callee->getParamDecl(index)->getType()
                       : context.DoubleTy;
   if (countDoubles(type) > 0 && !isa<CXXDefaultArgExpr>(argument))
- return rewriteVector(argument, /*toFloat=*/false);
+    return rewriteVector(argument, /*toFloat=*/false);
   bool isFree = isDouble(getWrittenType(argument))
                     ? !isSwayedByFloat(callee, index)
                     : index < callee->getNumParams() && !isOverloaded(callee) &&
@@ -53,7 +53,8 @@ QualType BodyRewriter::rewriteCall(const CallExpr *call) {
     return call->getType();
   if (getVectorAssignment(call)) {
     rewrite(call->getArg(0));
-    rewriteVector(call->getArg(1), isFloatVector(call->getArg(0)->IgnoreParens()));
+    rewriteVector(call->getArg(1),
+                  isFloatVector(call->getArg(0)->IgnoreParens()));
     return call->getType();
   }
   auto *op = dyn_cast<CXXOperatorCallExpr>(call);
@@ -117,15 +118,16 @@ QualType BodyRewriter::rewriteUserCall(const CallExpr *call,
     if (type.isNull())
       pass(argument, callee, index);
     else if (countDoubles(argument->getType()) > 0)
- rewriteVector(argument, /*toFloat=*/true);
- else if (!argument->getType()->isRealType())
+      rewriteVector(argument, /*toFloat=*/true);
+    else if (!argument->getType()->isRealType())
       rewrite(argument);
     else
       rewriteInitializer(argument, type,
                          rebinds && deduced && *deduced >= named.size());
   }
   QualType result = types.getResult(callee);
-  return result.isNull() || !call->getType()->isRealType() ? call->getType() : result;
+  return result.isNull() || !call->getType()->isRealType() ? call->getType()
+                                                           : result;
 }
 
 QualType BodyRewriter::rewriteMathCall(const CallExpr *call,

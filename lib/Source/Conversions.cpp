@@ -37,7 +37,10 @@ bool BodyRewriter::needsParentheses(const Expr *operand) const {
 
 std::pair<std::string, std::string>
 BodyRewriter::spellCast(const Expr *operand, QualType type) const {
-  if (isFloat(type) && isGeneric() && !(enclosing && mayBeReadAsC(enclosing, text.getPath(enclosing->getLocation())))) { auto *group = dyn_cast<ParenExpr>(getWritten(operand));
+  if (isFloat(type) && isGeneric() &&
+      !(enclosing &&
+        mayBeReadAsC(enclosing, text.getPath(enclosing->getLocation())))) {
+    auto *group = dyn_cast<ParenExpr>(getWritten(operand));
     auto *inner =
         group ? dyn_cast<BinaryOperator>(getWritten(group->getSubExpr()))
               : nullptr;
@@ -55,7 +58,8 @@ void BodyRewriter::addCast(const Expr *expression, QualType type) {
   const Expr *operand = text.getOperand(expression, change.reach);
   if (isFloat(type) && isDouble(operand->getType())) {
     auto *sign = dyn_cast<UnaryOperator>(operand);
-    if (sign && sign->getOpcode() == UO_Minus && !isGeneric() && text.isPlain(sign->getOperatorLoc()) && find(sign->getSubExpr()))
+    if (sign && sign->getOpcode() == UO_Minus && !isGeneric() &&
+        text.isPlain(sign->getOperatorLoc()) && find(sign->getSubExpr()))
       operand = getWritten(sign->getSubExpr());
     if (useFloatCopy(operand))
       return;

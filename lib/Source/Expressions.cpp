@@ -21,7 +21,8 @@ QualType BodyRewriter::rewrite(const Expr *expression, QualType wish) {
     loose.insert(getWritten(group->getSubExpr()));
     return rewrite(group->getSubExpr(), wish);
   }
-  if (isa<DeclRefExpr, ArraySubscriptExpr>(expression) || (isa<MemberExpr>(expression) && getAccessedVariable(expression)))
+  if (isa<DeclRefExpr, ArraySubscriptExpr>(expression) ||
+      (isa<MemberExpr>(expression) && getAccessedVariable(expression)))
     return rewriteAccess(expression, wish);
   if (auto *literal = dyn_cast<IntegerLiteral>(expression))
     return rewriteInteger(literal, wish);

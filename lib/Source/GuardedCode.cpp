@@ -24,7 +24,7 @@ findObstacle(const FunctionText &text,
         !each->record->isPattern &&
         (own == guards.end() || own->second->isOnHost != first.isOnHost))
       return "only some of the kernel's instantiations can have a guard";
- return "";
+  return "";
 }
 
 /// One test serves all instantiations: it passes only if each of theirs does.
@@ -64,7 +64,8 @@ GuardedCode::GuardedCode(ArrayRef<Plan> plans, const Reach &reach,
   }
   for (const auto &[text, own] : wanted) {
     std::string obstacle =
-        disputed.contains(text) ? "only some of the kernel's instantiations can have a guard"
+        disputed.contains(text)
+            ? "only some of the kernel's instantiations can have a guard"
             : findObstacle(*text, own);
     if (obstacle.empty())
       guards[text] = join(own);

@@ -93,14 +93,17 @@ static StringRef getLead(const Piece &all) {
 /// The copy of a template would have none of these.
 static bool hasExplicitSpecialization(const FunctionDecl *kernel) {
   const FunctionTemplateDecl *primary = kernel->getPrimaryTemplate();
-  return primary && llvm::any_of(primary->specializations(), [](const FunctionDecl *each) {
-    return each->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
-  });
+  return primary &&
+         llvm::any_of(primary->specializations(), [](const FunctionDecl *each) {
+           return each->getTemplateSpecializationKind() ==
+                  TSK_ExplicitSpecialization;
+         });
 }
 
 static bool isPlainInteger(const NamedDecl *parameter) {
   auto *value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
-  return value && value->getType()->isBuiltinType() && value->getType()->isIntegerType();
+  return value && value->getType()->isBuiltinType() &&
+         value->getType()->isIntegerType();
 }
 
 static std::string findObstacle(const FunctionDecl *kernel,
@@ -124,11 +127,13 @@ static std::string findObstacle(const FunctionDecl *kernel,
         !text.find(parameter->getSourceRange(), MacroReach::None))
       return "it needs a guard, and the kernel's parameters cannot be passed "
              "on";
-  
+
   if (const FunctionTemplateDecl *header =
           pattern->getDescribedFunctionTemplate())
     for (const NamedDecl *parameter : *header->getTemplateParameters())
-      if ((!isa<TemplateTypeParmDecl>(parameter) && !isPlainInteger(parameter)) || !parameter->getIdentifier() || parameter->isParameterPack())
+      if ((!isa<TemplateTypeParmDecl>(parameter) &&
+           !isPlainInteger(parameter)) ||
+          !parameter->getIdentifier() || parameter->isParameterPack())
         return "it needs a guard, which would depend on the template's "
                "arguments";
   return "";
@@ -184,23 +189,31 @@ static std::string spellTemplateArguments(const FunctionDecl *pattern) {
          ">";
 }
 
-/// Opens the `if` that chooses the copy. A guard has the constants of the instantiations in it, which a later one need not share.
-static std::string spellChoice(const FunctionDecl *pattern, const FunctionChange &change) {
+/// Opens the `if` that chooses the copy. A guard has the constants of the
+/// instantiations in it, which a later one need not share.
+static std::string spellChoice(const FunctionDecl *pattern,
+                               const FunctionChange &change) {
   std::set<std::string> known;
-  if (const FunctionTemplateDecl *header = pattern->getDescribedFunctionTemplate()) {
+  if (const FunctionTemplateDecl *header =
+          pattern->getDescribedFunctionTemplate()) {
     for (const FunctionDecl *instance : header->specializations()) {
       std::vector<std::string> tests;
-      for (auto [parameter, argument] : llvm::zip(*header->getTemplateParameters(), instance->getTemplateSpecializationArgs()->asArray()))
+      for (auto [parameter, argument] :
+           llvm::zip(*header->getTemplateParameters(),
+                     instance->getTemplateSpecializationArgs()->asArray()))
         if (isPlainInteger(parameter))
-          tests.push_back(parameter->getNameAsString() + " == " + llvm::toString(argument.getAsIntegral(), 10));
-      if (!tests.empty() && instance->doesThisDeclarationHaveABody() )
-        known.insert(tests.size() > 1 ? "(" + llvm::join(tests, " && ") + ")" : tests.front());
+          tests.push_back(parameter->getNameAsString() + " == " +
+                          llvm::toString(argument.getAsIntegral(), 10));
+      if (!tests.empty() && instance->doesThisDeclarationHaveABody())
+        known.insert(tests.size() > 1 ? "(" + llvm::join(tests, " && ") + ")"
+                                      : tests.front());
     }
   }
   std::string instances = llvm::join(known, " || ");
   if (known.size() > 1)
     instances = "(" + instances + ")";
-  return "if (" + instances + (known.empty() ? "" : " && ") + change.testName + "(";
+  return "if (" + instances + (known.empty() ? "" : " && ") + change.testName +
+         "(";
 }
 
 static std::vector<std::string> getParameterNames(const FunctionDecl *pattern) {

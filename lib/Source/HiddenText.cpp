@@ -39,7 +39,8 @@ HiddenText::Mention HiddenText::findMention(const std::string &name,
     // An operator is used without being named.
     bool isNamed =
         name.empty() ? !text.path.empty() : text.words.contains(name);
-    if (isNamed && ((isExternal && !name.empty() && (text.isLinked || text.imports.contains(name))) ||
+    if (isNamed && ((isExternal && !name.empty() &&
+                     (text.isLinked || text.imports.contains(name))) ||
                     llvm::any_of(homes, [&](const std::string &home) {
                       return text.includes.contains(home);
                     })))

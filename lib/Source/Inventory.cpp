@@ -5,8 +5,8 @@
 #include "UserCodeVisitor.h"
 #include "clang/AST/ASTLambda.h"
 
-#include "llvm/Support/SaveAndRestore.h"
 #include "Vectors.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -40,10 +40,11 @@ public:
     getContents();
     visitUserCode();
     for (const auto &[variable, uses] : inventory.uses)
-      if (!llvm::all_of(
-              uses, [&](const Expr *use) { 
+      if (!llvm::all_of(uses, [&](const Expr *use) {
             // What may be done with a whole vector is for its links to say.
-            return understood.contains(use) || (countDoubles(use->getType()) > 0 && !members.contains(use)); }))
+            return understood.contains(use) ||
+                   (countDoubles(use->getType()) > 0 && !members.contains(use));
+          }))
         inventory.pinned.insert(variable);
     for (const CallExpr *call : referenceCalls)
       if (!understood.contains(call))

@@ -32,9 +32,13 @@ static std::set<SourcePosition> findCandidates(const Layout &layout) {
                                    : nullptr;
       if (!callee)
         continue;
-      bool canPart = callee->whole == callee && callee->record->canHaveTwin &&
-                     callee->text->canCallTwin && !callee->isOutOfLine && !callee->isKernel &&
- none_of(callee->record->sites, [](const SiteRecord &site) { return site.isVector && site.kind == SiteRecord::Kind::Signature; });
+      bool canPart =
+          callee->whole == callee && callee->record->canHaveTwin &&
+          callee->text->canCallTwin && !callee->isOutOfLine &&
+          !callee->isKernel &&
+          none_of(callee->record->sites, [](const SiteRecord &site) {
+            return site.isVector && site.kind == SiteRecord::Kind::Signature;
+          });
       (canPart ? suitable : unsuitable).insert(call.position);
     }
   }
@@ -126,7 +130,9 @@ static bool reachesDoubles(const Instance &function, const Layout &layout) {
   reached.insert(&function);
   for (size_t next = 0; next < reached.size(); ++next) {
     const Instance &each = *reached[next];
-    if (any_of(each.record->sites, [](const SiteRecord &site) { return site.type == SiteRecord::Type::Double; }))
+    if (any_of(each.record->sites, [](const SiteRecord &site) {
+          return site.type == SiteRecord::Type::Double;
+        }))
       return true;
     reached.insert_range(each.parts);
     for (const CallRecord &call : each.record->calls)
@@ -142,7 +148,8 @@ std::set<SourcePosition> findCallsFromDouble(const Layout &layout) {
     if (caller.isReached && caller.isNeutral())
       for (const CallRecord &call : caller.record->calls)
         if (const Instance *callee = layout.getCallee(caller, call);
-            callee && callee->isEdited() && !call.isConstant && reachesDoubles(*callee, layout))
+            callee && callee->isEdited() && !call.isConstant &&
+            reachesDoubles(*callee, layout))
           calls.insert(call.position);
   return calls;
 }

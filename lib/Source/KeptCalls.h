@@ -15,7 +15,8 @@ std::set<SourcePosition> findCallsToKeep(llvm::ArrayRef<Plan> plans,
                                          const SiteGroups &groups,
                                          const std::set<SourcePosition> &kept);
 
-/// The calls by which a template's double instantiation, which is to stay as it is, reaches double arithmetic that could be edited.
+/// The calls by which a template's double instantiation, which is to stay as it
+/// is, reaches double arithmetic that could be edited.
 std::set<SourcePosition> findCallsFromDouble(const Layout &layout);
 
 /// Whether one of the `kept` calls leads to `decision`.

@@ -78,10 +78,12 @@ void Layout::addReach(const Reach &reach) {
   auto spread = [&](auto &&ids, bool Instance::*flag) {
     std::set<std::tuple<StringRef, StringRef, bool>> marked;
     for (FunctionId id : ids)
-      marked.emplace(get(id).record->key, get(id).record->symbol, get(id).record->isCuda);
+      marked.emplace(get(id).record->key, get(id).record->symbol,
+                     get(id).record->isCuda);
     for (Instance &each : instances)
       each.*flag |= !each.record->key.empty() &&
-                    marked.contains({each.record->key, each.record->symbol, each.record->isCuda});
+                    marked.contains({each.record->key, each.record->symbol,
+                                     each.record->isCuda});
   };
   spread(reach.reached, &Instance::isReached);
   spread(reach.outOfLine, &Instance::isOutOfLine);

@@ -74,14 +74,15 @@ bool Merger::doAllAgree(const std::string &definition,
          });
 }
 
-/// Defines a macro with `text` below the one that `use` names, and returns its name.
+/// Defines a macro with `text` below the one that `use` names, and returns its
+/// name.
 std::string Merger::addMacro(const Use &use, const std::string &text) {
- const Layer &layer = *use.layer;
- StringRef suffix = use.version->isForGuard ? "_i32" : "_f32";
+  const Layer &layer = *use.layer;
+  StringRef suffix = use.version->isForGuard ? "_i32" : "_f32";
   StringRef source = sources.at(layer.file);
   std::string name = names.make(
-      layer.name +
-          (StringRef(layer.name).upper() == layer.name ? suffix.upper() : suffix.str()),
+      layer.name + (StringRef(layer.name).upper() == layer.name ? suffix.upper()
+                                                                : suffix.str()),
       layer.file);
   size_t end = source.find_first_of("\r\n", layer.definition.end);
   // A comment that begins on this line may end on a later one.
@@ -136,7 +137,7 @@ FileEdits Merger::run(ArrayRef<Draft> drafts) {
       continue;
     Version &version = draft.copy ? versions.emplace_back() : versions.front();
     version.copy = draft.copy;
- version.isForGuard = draft.copy && draft.isForGuard;
+    version.isForGuard = draft.copy && draft.isForGuard;
     version.layers.insert(draft.layers.begin(), draft.layers.end());
     for (const auto &[layer, edits] : draft.edits)
       append_range(version.edits[layer], edits);
@@ -160,9 +161,12 @@ FileEdits Merger::run(ArrayRef<Draft> drafts) {
     std::vector<Edit> &edits = result[copy.file];
     edits.push_back({at, copy.before});
     unsigned done = copy.span.begin;
-    auto copyUpTo = [&](unsigned end) { edits.push_back({at, sources.at(copy.file).substr(done, end - done), done}); };
+    auto copyUpTo = [&](unsigned end) {
+      edits.push_back(
+          {at, sources.at(copy.file).substr(done, end - done), done});
+    };
     for (const Edit &edit : version.edits[copy.file]) {
-      
+
       copyUpTo(edit.span.begin);
       edits.push_back({at, edit.text});
       done = edit.span.end;

@@ -2,6 +2,7 @@
 
 #include "Overloads.h"
 #include "Syntax.h"
+#include "Vectors.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
@@ -66,6 +67,43 @@ bool isOverloaded(const FunctionDecl *function) {
   });
 }
 
+/// Zero for a number, and nothing for a type that others may convert to.
+static std::optional<unsigned> getLength(const ParmVarDecl *parameter) {
+  QualType type = parameter->getType().getNonReferenceType();
+  unsigned length = countReals(type);
+  return length > 0 || type->isRealType() ? std::optional(length)
+                                          : std::nullopt;
+}
+
+bool isChosenByVectors(const FunctionDecl *function) {
+  auto differs = [](const auto &pair) {
+    std::optional<unsigned> ours = getLength(std::get<0>(pair));
+    std::optional<unsigned> theirs = getLength(std::get<1>(pair));
+    // CUDA's other types, such as `__half`, cannot be made from a vector.
+    const RecordDecl *other =
+        std::get<1>(pair)->getType().getNonReferenceType()->getAsRecordDecl();
+    if (!theirs && other && !other->isDependentType() &&
+        other->getASTContext().getSourceManager().isInSystemHeader(
+            other->getLocation()))
+      return ours > 0U;
+    return ours && theirs && ours != theirs;
+  };
+  return !isa<CXXMethodDecl>(function) && !function->getPrimaryTemplate() &&
+         llvm::any_of(function->parameters(),
+                      [](const ParmVarDecl *each) {
+                        return countDoubles(each->getType()) > 0;
+                      }) &&
+         llvm::all_of(findRivals(function), [&](const FunctionDecl *rival) {
+           return (rival->getNumParams() <
+                       function->getMinRequiredArguments() &&
+                   !rival->isVariadic() && !rival->isTemplated()) ||
+                  rival->getMinRequiredArguments() > function->getNumParams() ||
+                  llvm::any_of(
+                      llvm::zip(function->parameters(), rival->parameters()),
+                      differs);
+         });
+}
+
 bool isSpecialized(const FunctionDecl *function) {
   auto isWrittenOut = [](const FunctionDecl *each) {
     return each->getTemplateSpecializationKind() > TSK_ImplicitInstantiation;
@@ -77,16 +115,21 @@ bool isSpecialized(const FunctionDecl *function) {
 }
 
 /// Whether `rival` takes a pointer to other numbers than `function` does.
-static bool pointsElsewhere(const FunctionDecl *rival, const FunctionDecl *function) {
+static bool pointsElsewhere(const FunctionDecl *rival,
+                            const FunctionDecl *function) {
   auto getNumbers = [](const ParmVarDecl *parameter) -> const Type * {
     QualType type = parameter->getType().getCanonicalType();
-    return type->isPointerType() && type->getPointeeType()->isRealType() ? type->getPointeeType().getTypePtr() : nullptr;
+    return type->isPointerType() && type->getPointeeType()->isRealType()
+               ? type->getPointeeType().getTypePtr()
+               : nullptr;
   };
-  return !function->isOverloadedOperator() && llvm::any_of(llvm::zip(rival->parameters(), function->parameters()), [&](const auto &pair) {
-    const Type *theirs = getNumbers(std::get<0>(pair));
-    const Type *ours = getNumbers(std::get<1>(pair));
-    return theirs && ours && theirs != ours;
-  });
+  return !function->isOverloadedOperator() &&
+         llvm::any_of(llvm::zip(rival->parameters(), function->parameters()),
+                      [&](const auto &pair) {
+                        const Type *theirs = getNumbers(std::get<0>(pair));
+                        const Type *ours = getNumbers(std::get<1>(pair));
+                        return theirs && ours && theirs != ours;
+                      });
 }
 
 bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
@@ -99,7 +142,9 @@ bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
   };
   SmallVector<const FunctionDecl *> candidates = findRivals(function);
   // The pointer of `atomicAdd` leaves no choice.
-  llvm::erase_if(candidates, [&](const FunctionDecl *rival) { return pointsElsewhere(rival, function); });
+  llvm::erase_if(candidates, [&](const FunctionDecl *rival) {
+    return pointsElsewhere(rival, function);
+  });
   if (const FunctionTemplateDecl *primary = function->getPrimaryTemplate())
     candidates.push_back(primary->getTemplatedDecl());
   return llvm::any_of(candidates, [&](const FunctionDecl *candidate) {

@@ -14,7 +14,13 @@ bool hasFloatOverload(const clang::FunctionDecl *function);
 /// Whether another function of the same name takes as many arguments.
 bool isOverloaded(const clang::FunctionDecl *function);
 
-/// Whether `function` or another instance of its template is written out. Such a specialisation would no longer match an edited template, or would catch a call that passes other types.
+/// Whether `function` takes one of CUDA's vectors, and the places and lengths
+/// of its vectors tell it from its overloads in either precision.
+bool isChosenByVectors(const clang::FunctionDecl *function);
+
+/// Whether `function` or another instance of its template is written out. Such
+/// a specialisation would no longer match an edited template, or would catch a
+/// call that passes other types.
 bool isSpecialized(const clang::FunctionDecl *function);
 
 /// Whether a call might choose something else once the argument for parameter

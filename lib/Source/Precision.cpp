@@ -157,7 +157,8 @@ findDependentTokens(const FunctionDecl *function) {
 static bool canRebind(const FunctionDecl *function, StringRef name) {
   const FunctionDecl *pattern = getPattern(function);
   const FunctionTemplateDecl *own = pattern->getDescribedFunctionTemplate();
-  if (!own || isOverloaded(function) || isSpecialized(function) || !function->getIdentifier())
+  if (!own || isOverloaded(function) || isSpecialized(function) ||
+      !function->getIdentifier())
     return false;
   const TemplateParameterList *parameters = own->getTemplateParameters();
   const auto *named = llvm::find_if(*parameters, [&](const NamedDecl *each) {

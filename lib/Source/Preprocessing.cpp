@@ -84,7 +84,8 @@ std::set<std::string> Preprocessing::findMacrosAround(StringRef macro) const {
   for (size_t before = 0; std::exchange(before, names.size()) != names.size();)
     for (const auto &[name, definition] : definitions)
       if (llvm::any_of(definition->tokens(), [&](const Token &token) {
-            return token.getIdentifierInfo() && names.contains(token.getIdentifierInfo()->getName().str());
+            return token.getIdentifierInfo() &&
+                   names.contains(token.getIdentifierInfo()->getName().str());
           }))
         names.insert(name.str());
   return names;
@@ -94,7 +95,8 @@ std::set<std::string> Preprocessing::findPossibleMacroUses() const {
   std::set<std::string> words;
   for (StringRef text : getSkippedText())
     addWords(text, words);
-  llvm::DenseSet<const MacroInfo *> expanded(llvm::from_range, llvm::make_second_range(expansions));
+  llvm::DenseSet<const MacroInfo *> expanded(
+      llvm::from_range, llvm::make_second_range(expansions));
   for (const auto &[name, definition] : definitions)
     if (expanded.contains(definition))
       words.insert(name.str());

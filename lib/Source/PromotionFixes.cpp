@@ -87,7 +87,10 @@ std::optional<Patch> Fixer::findText(SourceRange range) const {
   const LangOptions &language = context.getLangOpts();
   auto getPatch = [&](SourceLocation begin, SourceLocation end) {
     return Patch{getRealPath(sources, sources.getFileID(begin)),
-                 {sources.getFileOffset(begin), sources.getFileOffset(end)}, "", "", std::nullopt};
+                 {sources.getFileOffset(begin), sources.getFileOffset(end)},
+                 "",
+                 "",
+                 std::nullopt};
   };
   CharSourceRange bytes = Lexer::makeFileCharRange(
       CharSourceRange::getTokenRange(range), sources, language);
@@ -115,9 +118,13 @@ std::optional<Patch> Fixer::findText(SourceRange range) const {
       if (SourceLocation first = sources.getSpellingLoc(begin);
           sources.getFileID(begin) == sources.getFileID(end) &&
           sources.isMacroBodyExpansion(begin) &&
-          !sources.isInSystemHeader(first) && sources.getFileEntryRefForID(sources.getFileID(first))) {
-        Patch patch = getPatch(first, sources.getSpellingLoc(end).getLocWithOffset(getLength(end)));
-        patch.macros = preprocessing.findMacrosAround(Lexer::getImmediateMacroName(begin, sources, language));
+          !sources.isInSystemHeader(first) &&
+          sources.getFileEntryRefForID(sources.getFileID(first))) {
+        Patch patch = getPatch(
+            first,
+            sources.getSpellingLoc(end).getLocWithOffset(getLength(end)));
+        patch.macros = preprocessing.findMacrosAround(
+            Lexer::getImmediateMacroName(begin, sources, language));
         return patch;
       }
   return std::nullopt;
@@ -127,10 +134,12 @@ void Fixer::addCast(Patch patch, const Expr *expression) {
   std::string name = type.name.empty() ? "float" : type.name;
   bool isGrouped =
       isa<ParenExpr>(expression) && expression->getBeginLoc().isFileID();
-  bool isCpp = context.getLangOpts().CPlusPlus && !mayBeReadAsC(accident->function, patch.file);
- patch.before = isCpp ? name : "(" + name + ")";
+  bool isCpp = context.getLangOpts().CPlusPlus &&
+               !mayBeReadAsC(accident->function, patch.file);
+  patch.before = isCpp ? name : "(" + name + ")";
   if (!isGrouped &&
-      (isCpp || !isa<DeclRefExpr, FloatingLiteral, IntegerLiteral>(expression))) {
+      (isCpp ||
+       !isa<DeclRefExpr, FloatingLiteral, IntegerLiteral>(expression))) {
     patch.before += "(";
     patch.after = ")";
   }
@@ -153,7 +162,8 @@ void Fixer::fixConstant(const Expr *constant) {
   }
   auto *literal = dyn_cast<FloatingLiteral>(constant);
   SourceLocation spelling = sources.getSpellingLoc(constant->getExprLoc());
-  bool isSpelledThere = literal && isSpelledIn(spelling, *patch) && sources.getFileOffset(spelling) == patch->span.begin;
+  bool isSpelledThere = literal && isSpelledIn(spelling, *patch) &&
+                        sources.getFileOffset(spelling) == patch->span.begin;
   if (isSpelledThere && type.name.empty())
     patch->replacement = addSuffix(literal);
   if (patch->isInMacroBody())
@@ -204,7 +214,9 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
   });
   allAreAccidents &=
       hasLiteral && !StringRef(type.name).starts_with("decltype");
-  if (llvm::any_of(patch.macros, [&](StringRef macro) { return isNamedInSkippedText(macro); })) {
+  if (llvm::any_of(patch.macros, [&](StringRef macro) {
+        return isNamedInSkippedText(macro);
+      })) {
     result.obstacle = "an inactive #if branch uses the macro too";
   } else if (suitsSuffix ||
              (allAreAccidents && isLiteral && type.name.empty())) {
@@ -222,18 +234,23 @@ void Fixer::fixInMacro(const Expr *constant, Patch patch, bool isLiteral) {
 bool Fixer::isInText(SourceLocation location, const Patch &patch) const {
   for (; location.isMacroID();
        location = sources.getImmediateMacroCallerLoc(location))
- if (isSpelledIn(sources.getSpellingLoc(location), patch)) return true;
+    if (isSpelledIn(sources.getSpellingLoc(location), patch))
+      return true;
   return false;
 }
 
 bool Fixer::isSpelledIn(SourceLocation spelling, const Patch &patch) const {
   auto [file, offset] = sources.getDecomposedLoc(spelling);
-  return offset >= patch.span.begin && offset < patch.span.end && getRealPath(sources, file) == patch.file;
+  return offset >= patch.span.begin && offset < patch.span.end &&
+         getRealPath(sources, file) == patch.file;
 }
 
 std::string Fixer::addSuffix(const FloatingLiteral *literal) const {
   SourceLocation spelling = sources.getSpellingLoc(literal->getLocation());
-  return spellAsFloat(Lexer::getSourceText(CharSourceRange::getTokenRange(spelling), sources, context.getLangOpts()), literal->getValue());
+  return spellAsFloat(
+      Lexer::getSourceText(CharSourceRange::getTokenRange(spelling), sources,
+                           context.getLangOpts()),
+      literal->getValue());
 }
 
 void Fixer::fixCall(const CallExpr *call) {
@@ -308,7 +325,9 @@ std::set<std::string> Fixer::findTemplatesAround() const {
       if (contents.owner && getPattern(function) == inner)
         templates.insert(getPattern(contents.owner));
       if (function && getPattern(function)->isTemplated() &&
-          llvm::any_of(contents.references, [&](const Reference &reference) { return getPattern(reference.target) == inner; }))
+          llvm::any_of(contents.references, [&](const Reference &reference) {
+            return getPattern(reference.target) == inner;
+          }))
         templates.insert(getPattern(function));
     }
   }

@@ -60,7 +60,9 @@ static std::optional<Obstacle> findObstacle(const PlacedSite &site,
       record.type == SiteRecord::Type::Double)
     return Obstacle{Rule::Tie, "the same text also serves double, and the "
                                "function has no overload for float"};
-  if ((record.isVector && (!text.precision.empty() || record.isDependent || (record.kind == Kind::Signature && text.isCalledFromAfar))) ||
+  if ((record.isVector &&
+       (!text.precision.empty() || record.isDependent ||
+        (record.kind == Kind::Signature && text.isCalledFromAfar))) ||
       (record.kind == Kind::Signature && !canRetypeSignature(site)) ||
       any_of(record.accessors, [&](unsigned index) {
         return layout.get({instance.id.unit, index}).isOutOfLine;

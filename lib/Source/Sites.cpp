@@ -5,10 +5,10 @@
 #include "SourceText.h"
 #include "Syntax.h"
 #include "UserCodeVisitor.h"
+#include "Vectors.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
-#include "Vectors.h"
 
 using namespace clang;
 
@@ -108,7 +108,9 @@ public:
     if (variable->hasLocalStorage() && !variable->isImplicit() &&
         !variable->isTemplated() && !variable->getType()->isDependentType() &&
         (isWide(context.getBaseElementType(variable->getType())) ||
-         (scope && (countDoubles(variable->getType()) > 0 || (isa<ParmVarDecl>(variable) && isDouble(getNumberType(variable)))))))
+         (scope &&
+          (countDoubles(variable->getType()) > 0 ||
+           (isa<ParmVarDecl>(variable) && isDouble(getNumberType(variable)))))))
       add(nullptr, variable, variable->getLocation());
     return true;
   }
@@ -116,7 +118,8 @@ public:
   bool VisitFunctionDecl(FunctionDecl *function) override {
     if (function->doesThisDeclarationHaveABody() && !function->isTemplated() &&
         (scope || !isLambdaCallOperator(function)) &&
-        (isDouble(function->getReturnType()) || (scope && countDoubles(function->getReturnType()) > 0)))
+        (isDouble(function->getReturnType()) ||
+         (scope && countDoubles(function->getReturnType()) > 0)))
       add(nullptr, function, function->getLocation());
     return true;
   }

@@ -6,8 +6,8 @@
 #include "clang/Lex/Lexer.h"
 
 #include "Syntax.h"
-#include "llvm/Support/Regex.h"
 #include "Vectors.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -255,8 +255,8 @@ std::optional<Piece> SourceText::findType(TypeLoc type,
   // A typedef may hide an array or a qualifier that replacing it would lose.
   QualType named = type.getType().getCanonicalType();
   std::optional<Piece> piece = find(type.getSourceRange(), reach);
-  if (!piece || (!named->isBuiltinType() && countDoubles(named) == 0) || named.hasQualifiers() ||
-      piece->getText().contains("const"))
+  if (!piece || (!named->isBuiltinType() && countDoubles(named) == 0) ||
+      named.hasQualifiers() || piece->getText().contains("const"))
     return std::nullopt;
   return piece;
 }

@@ -4,8 +4,8 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/Lex/Lexer.h"
 
-#include "llvm/Support/SaveAndRestore.h"
 #include "Vectors.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -19,14 +19,16 @@ void BodyRewriter::rewriteSignature(const FunctionDecl *declaration,
       !declaration->getReturnType()->isDependentType()) {
     FunctionTypeLoc written = declaration->getFunctionTypeLoc();
     edits.replace(written ? text.findType(written.getReturnLoc(), change.reach)
-                          : std::nullopt, spellLike(declaration->getReturnType(), type));
+                          : std::nullopt,
+                  spellLike(declaration->getReturnType(), type));
   }
   for (auto [index, parameter] : llvm::enumerate(declaration->parameters())) {
     QualType type = types.getParameter(function, index);
     if (type.isNull() || parameter->getType()->isDependentType())
       continue;
-    edits.replace(text.findType(parameter, change.reach), spellLike(parameter->getType(), type));
- if (parameter->hasDefaultArg() && !parameter->hasInheritedDefaultArg() &&
+    edits.replace(text.findType(parameter, change.reach),
+                  spellLike(parameter->getType(), type));
+    if (parameter->hasDefaultArg() && !parameter->hasInheritedDefaultArg() &&
         !parameter->hasUnparsedDefaultArg() &&
         !parameter->hasUninstantiatedDefaultArg() && isFloat(type))
       rewriteLiterals(getWritten(parameter->getDefaultArg()));
@@ -39,7 +41,7 @@ void BodyRewriter::rewriteDefinition(const FunctionDecl *function) {
   for (bool isSettled = false; !isSettled;) {
     edits.undo(earlier);
     usesAsFloat.clear();
- castsOfParameter.clear();
+    castsOfParameter.clear();
     wrapped.clear();
     bareProducts.clear();
     rewriteBody(function);
@@ -142,8 +144,8 @@ void BodyRewriter::rewriteDeclarations(const DeclStmt *statement) {
     QualType narrow = getNewType(variable);
     bool keepsText = narrow.isNull() ||
                      (variable->getType()->getContainedAutoType() != nullptr);
-    std::string type =
-        keepsText ? (written ? written->getText().str() : "") : spellLike(variable->getType(), narrow);
+    std::string type = keepsText ? (written ? written->getText().str() : "")
+                                 : spellLike(variable->getType(), narrow);
     if (!previous && !keepsText)
       edits.replace(written, type);
     else if (previous && type != previousType && written)
@@ -167,16 +169,16 @@ void BodyRewriter::rewriteVariable(const VarDecl *variable) {
   bool isDeduced = variable->getType()->getContainedAutoType();
   loose.insert(getWritten(initializer));
   if (countDoubles(variable->getType()) > 0) {
-    if (auto *empty = dyn_cast<CXXConstructExpr>(initializer); !empty || empty->getNumArgs() > 0)
+    if (auto *empty = dyn_cast<CXXConstructExpr>(initializer);
+        !empty || empty->getNumArgs() > 0)
       rewriteVector(initializer, !narrow.isNull());
   } else if (!narrow.isNull()) {
     rewriteInitializer(initializer, narrow, isDeduced);
+  } else if (isDeduced || !variable->getType()->isRealType()) {
+    restore(initializer);
+  } else {
+    assign(initializer, variable->getType());
   }
-  else if (isDeduced || !variable->getType()->isRealType()) {
- restore(initializer);
- } else {
- assign(initializer, variable->getType());
- }
 }
 
 void BodyRewriter::rewriteInitializer(const Expr *initializer, QualType type,
@@ -199,8 +201,8 @@ void BodyRewriter::rewriteReturn(const Expr *value) {
   loose.insert(getWritten(value));
   QualType narrow = types.get(enclosing);
   if (countDoubles(enclosing->getReturnType()) > 0)
- rewriteVector(value, !narrow.isNull());
- else if (!narrow.isNull())
+    rewriteVector(value, !narrow.isNull());
+  else if (!narrow.isNull())
     rewriteInitializer(value, narrow, hasDeducedResult(enclosing));
   else if (hasDeducedResult(enclosing) ||
            !enclosing->getReturnType()->isRealType())

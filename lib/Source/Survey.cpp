@@ -75,25 +75,36 @@ static bool hasOtherDefinition(StringRef name, const Preprocessing &notes) {
          });
 }
 
+static bool mayBeCalledInSkippedText(const FunctionDecl *function,
+                                     const Preprocessing &notes) {
+  if (!function->isOverloadedOperator())
+    return notes.isInSkippedText(function->getNameAsString());
+  return llvm::any_of(notes.getSkippedText(), [&](StringRef text) {
+    return text.contains(
+        getOperatorSpelling(function->getOverloadedOperator()));
+  });
+}
+
 void Surveyor::addAbilities(const FunctionDecl *function,
                             FunctionRecord &record) const {
   const FunctionDecl *pattern = getPattern(function);
   auto *method = dyn_cast<CXXMethodDecl>(function);
-  bool isPlain = function->getIdentifier() &&
-                 !(method && method->isVirtual()) &&
+  bool isPlain = !(method && method->isVirtual()) &&
                  !sharesDeclaration(pattern) && !record.hasOtherDefinition;
   record.canChangeTwinSignature =
       !function->isVariadic() &&
       llvm::none_of(pattern->parameters(), [](const ParmVarDecl *each) {
         return each->isParameterPack();
       });
+  bool keepsItsCalls = isChosenByVectors(function) ||
+                       (function->getIdentifier() && !isOverloaded(function));
   record.canChangeSignature =
       record.canChangeTwinSignature &&
       (inventory.localLambdas.contains(function) ||
-       (isPlain && !record.isDeclaredElsewhere && !isOverloaded(function) &&
+       (isPlain && keepsItsCalls && !record.isDeclaredElsewhere &&
         !isSpecialized(function) &&
         !(function->isExternC() && record.isExternal) &&
-        !unit.preprocessing.isInSkippedText(record.name)));
+        !mayBeCalledInSkippedText(function, unit.preprocessing)));
 
   auto *body = dyn_cast_if_present<CompoundStmt>(function->getBody());
   std::optional<Piece> all = text.findExpanded(pattern->getSourceRange());
@@ -107,7 +118,8 @@ void Surveyor::addAbilities(const FunctionDecl *function,
                !variable->getType().isConstant(variable->getASTContext());
       });
   record.canHaveTwin =
-      canCopy && isPlain && !pattern->getFriendObjectKind() &&
+      canCopy && isPlain && function->getIdentifier() &&
+      !pattern->getFriendObjectKind() &&
       pattern->getTemplateSpecializationKind() != TSK_ExplicitSpecialization &&
       text.isPlain(pattern->getLocation()) &&
       (!pattern->getQualifier() ||
@@ -187,7 +199,8 @@ CallRecord Surveyor::describe(const Reference &reference) const {
       !reference.isEvaluated || (call && isConstantCall(call, unit.context));
   record.isBeforeBody = reference.part == Part::BeforeBody;
   record.position = getCallPosition(call ? call : reference.name, unit.context);
- if (!call) return record;
+  if (!call)
+    return record;
   auto isWithin = [&](MacroReach reach) {
     return (isa<CXXOperatorCallExpr>(call) ||
             text.findSpelling(getNameLocation(reference.name), reach)) &&
@@ -218,7 +231,7 @@ Survey Surveyor::run(llvm::DenseMap<const Decl *, unsigned> &numbers) {
   const SourceManager &sources = unit.context.getSourceManager();
   survey.file = getRealPath(sources, sources.getMainFileID());
   survey.isCuda = unit.context.getLangOpts().CUDA;
- addPreprocessing(survey);
+  addPreprocessing(survey);
   ASTNameGenerator symbols(unit.context);
   for (const auto &[function, contents] : inventory.functions) {
     numbers[function] = survey.functions.size();

@@ -4,9 +4,9 @@
 #include "Surveyor.h"
 #include "Syntax.h"
 #include "TextUses.h"
+#include "Vectors.h"
 #include "gpu-rewrite/Source/Preprocessing.h"
 #include "clang/Lex/Lexer.h"
-#include "Vectors.h"
 
 using namespace clang;
 
@@ -113,8 +113,10 @@ SiteRecord Surveyor::describeVariable(const VarDecl *variable,
       type && !isDoubleConstant(variable))
     site.typeName = type->getText();
   site.isVector = countDoubles(variable->getType()) > 0;
-  // The copy that a call makes of its argument is in the plan only once the call is inlined.
-  if (auto *parameter = dyn_cast<ParmVarDecl>(variable); parameter && site.isVector) {
+  // The copy that a call makes of its argument is in the plan only once the
+  // call is inlined.
+  if (auto *parameter = dyn_cast<ParmVarDecl>(variable);
+      parameter && site.isVector) {
     site.accessors.push_back(inventory.getNumber(function));
     if (parameter->hasDefaultArg())
       site.obstacle = "its type has to stay";

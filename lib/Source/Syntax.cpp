@@ -1,11 +1,11 @@
 //===- Syntax.cpp - Questions about syntax --------------------------------===//
 
 #include "Syntax.h"
+#include "Vectors.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/Basic/SourceManager.h"
-#include "Vectors.h"
 
 using namespace clang;
 
@@ -42,7 +42,10 @@ const DeclRefExpr *getAccessedVariable(const Expr *expression) {
     return getBase(element->getBase());
   if (auto *member = dyn_cast<MemberExpr>(expression)) {
     auto *vector = dyn_cast<DeclRefExpr>(member->getBase()->IgnoreParens());
-    return vector && countDoubles(vector->getType()) > 0 && isDouble(member->getType()) ? getAccessedVariable(vector) : nullptr;
+    return vector && countDoubles(vector->getType()) > 0 &&
+                   isDouble(member->getType())
+               ? getAccessedVariable(vector)
+               : nullptr;
   }
   if (auto *op = dyn_cast<UnaryOperator>(expression);
       op && op->getOpcode() == UO_Deref)
@@ -63,7 +66,7 @@ const DeclRefExpr *getAddressedVariable(const Expr *argument) {
 QualType getNumberType(const VarDecl *variable) {
   QualType type = variable->getType().getNonReferenceType();
   if (countDoubles(variable->getType()) > 0)
- return variable->getASTContext().DoubleTy;
+    return variable->getASTContext().DoubleTy;
   return variable->getASTContext().getBaseElementType(
       type->isPointerType() ? type->getPointeeType() : type);
 }
@@ -107,8 +110,7 @@ ArrayRef<const Expr *> getArguments(const CallExpr *call) {
                   !method->isExplicitObjectMemberFunction());
 }
 
-SourcePosition getCallPosition(const Expr *call,
-                               const ASTContext &context) {
+SourcePosition getCallPosition(const Expr *call, const ASTContext &context) {
   const SourceManager &sources = context.getSourceManager();
   PresumedLoc position =
       sources.getPresumedLoc(sources.getFileLoc(call->getExprLoc()));
@@ -155,7 +157,8 @@ bool runsOnHost(const FunctionDecl *function) {
 }
 
 bool mayBeReadAsC(const FunctionDecl *function, StringRef path) {
-  return path.ends_with(".h") && !getPattern(function)->isTemplated() && function->getDeclContext()->getRedeclContext()->isTranslationUnit();
+  return path.ends_with(".h") && !getPattern(function)->isTemplated() &&
+         function->getDeclContext()->getRedeclContext()->isTranslationUnit();
 }
 
 std::string spellAsFloat(StringRef spelling, llvm::APFloat value) {

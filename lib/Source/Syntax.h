@@ -11,8 +11,8 @@ namespace gpurw {
 /// Skips the conversions and temporaries that have no text.
 const clang::Expr *getWritten(const clang::Expr *expression);
 
-/// The use of a variable that `expression` is, or is an element or a vector's member of. A parameter
-/// that is a pointer counts as an array.
+/// The use of a variable that `expression` is, or is an element or a vector's
+/// member of. A parameter that is a pointer counts as an array.
 const clang::DeclRefExpr *getAccessedVariable(const clang::Expr *expression);
 
 /// The use of the variable that the pointer `argument` leads to, if it does.
@@ -57,7 +57,8 @@ bool isAllZero(const clang::Expr *initializer,
 
 bool runsOnHost(const clang::FunctionDecl *function);
 
-/// Whether a C compiler may also read `function`, whose text is in the file at `path`.
+/// Whether a C compiler may also read `function`, whose text is in the file at
+/// `path`.
 bool mayBeReadAsC(const clang::FunctionDecl *function, llvm::StringRef path);
 
 /// Spells `value` as a float literal that reads back as `value` rounded once.

@@ -126,7 +126,8 @@ std::optional<Copy> makeTwin(const FunctionDecl *declaration, StringRef name,
                      (isLocal && declaration->getStorageClass() == SC_None &&
                       !declaration->isInlined() && !declaration->isTemplated());
   // An inline function of C leaves its one definition to some other file.
-  isStatic |= !declaration->getLangOpts().CPlusPlus && declaration->getStorageClass() == SC_None &&
+  isStatic |= !declaration->getLangOpts().CPlusPlus &&
+              declaration->getStorageClass() == SC_None &&
               declaration->getFirstDecl()->isInlineSpecified();
   bool isInline = declaration->isInlined() &&
                   !declaration->getLexicalDeclContext()->isRecord();

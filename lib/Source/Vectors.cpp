@@ -1,6 +1,7 @@
 //===- Vectors.cpp - CUDA's double2 and its kin ---------------------------===//
 
 #include "Vectors.h"
+#include "Overloads.h"
 #include "Syntax.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/ADT/SetVector.h"
@@ -12,22 +13,33 @@ namespace gpurw {
 /// A longer operand is not worth reading several times.
 static constexpr unsigned longestRepeated = 40;
 
-unsigned countDoubles(QualType type) {
+static unsigned countMembers(QualType type, StringRef element) {
   const RecordDecl *record = type.isNull() ? nullptr : type->getAsRecordDecl();
   if (!record || !record->getIdentifier() ||
-      !record->getASTContext().getSourceManager().isInSystemHeader(record->getLocation()))
+      !record->getASTContext().getSourceManager().isInSystemHeader(
+          record->getLocation()))
     return 0;
   StringRef name = record->getName();
   name.consume_back("_16a");
   name.consume_back("_32a");
-  return llvm::is_contained({"double2", "double3", "double4"}, name) ? name.back() - '0' : 0;
+  return name.consume_front(element) &&
+                 llvm::is_contained({"2", "3", "4"}, name)
+             ? name.front() - '0'
+             : 0;
+}
+
+unsigned countDoubles(QualType type) { return countMembers(type, "double"); }
+
+unsigned countReals(QualType type) {
+  return countDoubles(type) + countMembers(type, "float");
 }
 
 const Expr *getVectorSource(const Expr *value) {
   while (true) {
     value = value->IgnoreImplicit()->IgnoreParens();
     auto *copy = dyn_cast<CXXConstructExpr>(value);
-    if (copy && copy->getNumArgs() == 1 && copy->getParenOrBraceRange().isInvalid())
+    if (copy && copy->getNumArgs() == 1 &&
+        copy->getParenOrBraceRange().isInvalid())
       value = copy->getArg(0);
     else if (value == value->IgnoreImplicit())
       return value;
@@ -36,31 +48,43 @@ const Expr *getVectorSource(const Expr *value) {
 
 bool isVectorMaker(const Expr *source) {
   if (auto *list = dyn_cast<InitListExpr>(source))
-    return llvm::all_of(list->inits(), [](const Expr *member) { return isDouble(member->getType()); });
+    return llvm::all_of(list->inits(), [](const Expr *member) {
+      return isDouble(member->getType());
+    });
   auto *call = dyn_cast<CallExpr>(source);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  return callee && callee->getIdentifier() && callee->getName().starts_with("make_double") &&
+  return callee && callee->getIdentifier() &&
+         callee->getName().starts_with("make_double") &&
          call->getNumArgs() == countDoubles(call->getType()) &&
-         callee->getASTContext().getSourceManager().isInSystemHeader(callee->getLocation());
+         callee->getASTContext().getSourceManager().isInSystemHeader(
+             callee->getLocation());
 }
 
 bool canTakeApart(const Expr *source, const SourceText &text) {
-  std::optional<Piece> piece = text.find(source->getSourceRange(), MacroReach::None);
-  return isa<DeclRefExpr, ArraySubscriptExpr, MemberExpr>(source) && source->isLValue() && piece &&
-         piece->getText().size() <= longestRepeated && !piece->getText().contains('\n') &&
-         !source->HasSideEffects(source->getType()->getAsRecordDecl()->getASTContext());
+  std::optional<Piece> piece =
+      text.find(source->getSourceRange(), MacroReach::None);
+  return isa<DeclRefExpr, ArraySubscriptExpr, MemberExpr>(source) &&
+         source->isLValue() && piece &&
+         piece->getText().size() <= longestRepeated &&
+         !piece->getText().contains('\n') &&
+         !source->HasSideEffects(
+             source->getType()->getAsRecordDecl()->getASTContext());
 }
 
 const CXXOperatorCallExpr *getVectorAssignment(const Expr *expression) {
   auto *call = dyn_cast<CXXOperatorCallExpr>(expression);
-  return call && call->getOperator() == OO_Equal && countDoubles(call->getType()) > 0 ? call : nullptr;
+  return call && call->getOperator() == OO_Equal &&
+                 countDoubles(call->getType()) > 0
+             ? call
+             : nullptr;
 }
 
 namespace {
 
 class VectorLinker : public ConstDynamicRecursiveASTVisitor {
 public:
-  VectorLinker(const FunctionDecl *function, const SourceUnit &unit, const SourceText &text, FunctionRecord &record)
+  VectorLinker(const FunctionDecl *function, const SourceUnit &unit,
+               const SourceText &text, FunctionRecord &record)
       : function(function), unit(unit), text(text), record(record) {}
 
   /// Its body has a record of its own.
@@ -71,9 +95,11 @@ public:
   }
 
   bool VisitVarDecl(const VarDecl *variable) override {
-    if (countDoubles(variable->getType()) > 0 && variable->getInit() && !isa<ParmVarDecl>(variable)) {
+    if (countDoubles(variable->getType()) > 0 && variable->getInit() &&
+        !isa<ParmVarDecl>(variable)) {
       auto *construction = dyn_cast<CXXConstructExpr>(variable->getInit());
-      if (!construction || construction->getNumArgs() > 0 || construction->getParenOrBraceRange().isValid())
+      if (!construction || construction->getNumArgs() > 0 ||
+          construction->getParenOrBraceRange().isValid())
         addFlow(variable->getInit(), unit.sites.get(variable));
     }
     return true;
@@ -111,9 +137,12 @@ public:
       understood.insert(target);
       addFlow(call->getArg(1), target ? getSite(target) : noSite);
     } else if (const FunctionDecl *callee = call->getDirectCallee()) {
-      for (auto [parameter, argument] : llvm::zip(identify(callee)->parameters(), getArguments(call)))
+      for (auto [parameter, argument] :
+           llvm::zip(identify(callee)->parameters(), getArguments(call)))
         if (countDoubles(parameter->getType()) > 0)
-          addFlow(argument, unit.sites.get(parameter));
+          addFlow(argument, isOverloaded(callee) && !isChosenByVectors(callee)
+                                ? noSite
+                                : unit.sites.get(parameter));
     }
     return true;
   }
@@ -125,7 +154,8 @@ public:
   }
 
   bool VisitExpr(const Expr *expression) override {
-    if (countDoubles(expression->getType()) > 0 && getSite(expression) != noSite)
+    if (countDoubles(expression->getType()) > 0 &&
+        getSite(expression) != noSite)
       sources.insert(expression);
     return true;
   }
@@ -138,18 +168,27 @@ public:
 
 private:
   SiteId getSite(const Expr *source) const {
+    // A kernel's parameter is as good as memory.
     if (auto *use = dyn_cast<DeclRefExpr>(source))
-      return unit.sites.get(use->getDecl());
+      return isa<ParmVarDecl>(use->getDecl()) &&
+                     cast<Decl>(use->getDecl()->getDeclContext())
+                         ->hasAttr<CUDAGlobalAttr>()
+                 ? noSite
+                 : unit.sites.get(use->getDecl());
     auto *call = dyn_cast<CallExpr>(source);
-    return call && call->getDirectCallee() ? unit.sites.get(identify(call->getDirectCallee())) : noSite;
+    return call && call->getDirectCallee()
+               ? unit.sites.get(identify(call->getDirectCallee()))
+               : noSite;
   }
 
   void addFlow(const Expr *value, SiteId target) {
     const Expr *source = getVectorSource(value);
     understood.insert(source);
     SiteId site = getSite(source);
-    bool adapts = isVectorMaker(source) ? text.find(source->getSourceRange()).has_value()
-                                        : canTakeApart(source, text) && (site == noSite || target == noSite);
+    bool adapts = isVectorMaker(source)
+                      ? text.find(source->getSourceRange()).has_value()
+                      : canTakeApart(source, text) &&
+                            (site == noSite || target == noSite);
     if (!adapts)
       record.links.emplace_back(site, target);
   }
@@ -165,7 +204,8 @@ private:
 
 } // namespace
 
-void linkVectors(const FunctionDecl *function, const SourceUnit &unit, const SourceText &text, FunctionRecord &record) {
+void linkVectors(const FunctionDecl *function, const SourceUnit &unit,
+                 const SourceText &text, FunctionRecord &record) {
   VectorLinker linker(function, unit, text, record);
   if (auto *constructor = dyn_cast<CXXConstructorDecl>(function))
     for (const CXXCtorInitializer *initializer : constructor->inits())

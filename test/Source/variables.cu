@@ -57,6 +57,26 @@ __global__ void vectors(const double2 *in, double2 *out) {
   out[1] = moved;
 }
 
+// Their vectors tell these overloads apart in float too.
+// CHECK: float3 operator+(float3 a, float3 b) {
+// CHECK: float3 operator*(float s, float3 a) {
+__device__ double3 operator+(double3 a, double3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+__device__ double3 operator*(double s, double3 a) { return {s * a.x, s * a.y, s * a.z}; }
+__device__ double2 operator*(double s, double2 a) { return {s, a.x}; }
+// These two would merge.
+// CHECK: double total(double3 a) {
+__device__ double total(double3 a) { return tanh(a.x) + a.y + a.z; }
+__device__ float total(float3 a) { return -a.x; }
+
+__global__ void operators(float *v) {
+  // CHECK: float3 p = make_float3(v[0], v[1], v[2]);
+  double3 p = make_double3(v[0], v[1], v[2]);
+  // CHECK: float3 q = p + 0.1f * (p + p);
+  double3 q = p + 0.1 * (p + p);
+  // CHECK: v[3] = total(make_double3(q.x, q.y, q.z));
+  v[3] = total(q);
+}
+
 // CHECK: repeated(float *v, double rate) {
 // CHECK-NEXT: const float rate_f = rate;
 // CHECK-NEXT: v[0] = tanhf(v[0] * rate_f) + tanhf(v[1] * rate_f) + tanhf(v[2] * rate_f);
@@ -79,6 +99,8 @@ int main() {
   scalars<<<1, 1>>>(v, d);
   vectors<<<1, 1>>>(z, z + 2);
   repeated<<<1, 1>>>(w, 0.1);
+  float *o = managed<float>({1, 2, 3});
+  operators<<<1, 1>>>(o);
   reassigned<<<1, 1>>>(u, d + 1, 0.1);
   cudaDeviceSynchronize();
   expectNear("references", v[0], tanhl(1) * 0.1L + sinhl(1) * 0.3L, 1e-6);
@@ -89,5 +111,6 @@ int main() {
   expectTrue("moved", z[3].y == 0.1);
   expectNear("copy", w[0], tanhl(0.1L) + tanhl(0.2L) + tanhl(0.3L), 1e-6);
   expectNear("no copy", u[1], tanhl(0.6L) + tanhl(0.9L), 1e-6);
+  expectNear("operators", o[3], tanhl(1.2L) + 6, 1e-6);
   return failures;
 }

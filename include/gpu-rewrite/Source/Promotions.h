@@ -46,7 +46,10 @@ struct Patch {
 
   bool isInMacroBody() const { return !macros.empty(); }
   bool isSameEdit(const Patch &other) const {
-    return std::tie(span, before, after, replacement) == std::tie(other.span, other.before, other.after, other.replacement) && file == other.file;
+    return std::tie(span, before, after, replacement) ==
+               std::tie(other.span, other.before, other.after,
+                        other.replacement) &&
+           file == other.file;
   }
 };
 
@@ -56,7 +59,8 @@ struct Fix {
   std::string obstacle;
   /// The template parameter that the patches name, if they do.
   std::string parameter{};
-  /// For a fix in a template: the names by which other code could instantiate it.
+  /// For a fix in a template: the names by which other code could instantiate
+  /// it.
   std::set<std::string> templates{};
   bool isDeviceOnly = false;
 };

@@ -200,10 +200,13 @@ static bool cancelsKnownValues(const Node &node, const FloatRanges &ranges) {
          std::log2(std::abs(*term / *result)) >= largeExponent;
 }
 
-/// How often in a row a value is squared on the way to `node`. Each time doubles its relative error.
+/// How often in a row a value is squared on the way to `node`. Each time
+/// doubles its relative error.
 static unsigned countSquarings(const Node *node) {
   unsigned count = 0;
-  for (; node->is(Multiply) && count < largeExponent && stripCopies(node->inputs[0]) == stripCopies(node->inputs[1]); ++count)
+  for (; node->is(Multiply) && count < largeExponent &&
+         stripCopies(node->inputs[0]) == stripCopies(node->inputs[1]);
+       ++count)
     node = stripCopies(node->inputs[0]);
   return count;
 }
@@ -286,7 +289,9 @@ void Hazards::findCancellation() {
       return "its terms are nearly equal";
     if (removesLargeOffset(node, ranges))
       return "a large constant is taken away from it";
-    if ((node.isMath(MathFamily::Periodic, MathFamily::Power) && ranges.getMagnitude(b).hi >= largeExponent) || countSquarings(&node) >= largeExponent)
+    if ((node.isMath(MathFamily::Periodic, MathFamily::Power) &&
+         ranges.getMagnitude(b).hi >= largeExponent) ||
+        countSquarings(&node) >= largeExponent)
       return "a large angle or exponent magnifies the rounding of the "
              "arguments";
     return "";
