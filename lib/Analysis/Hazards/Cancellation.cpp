@@ -18,6 +18,8 @@ using NodeSet = llvm::SmallSetVector<const Node *, 16>;
 /// A factor of 1000 costs three of float's seven digits.
 static constexpr double largeExponent = 9.9;
 static constexpr double largeOffset = 1e6;
+/// Below this, the fraction of a float still has six digits.
+static constexpr double largestWholePart = 16;
 static constexpr size_t maxSearchedNodes = 400;
 static constexpr size_t maxChainLength = 8;
 
@@ -200,6 +202,32 @@ static bool cancelsKnownValues(const Node &node, const FloatRanges &ranges) {
          std::log2(std::abs(*term / *result)) >= largeExponent;
 }
 
+/// Whether `node` is x - floor(x), or x - (int)x, where x may be large.
+static bool takesFraction(const Node &node, const FloatRanges &ranges) {
+  if (!node.is(Subtract) ||
+      abs(ranges.getBounds(node.inputs[0])).hi <= largestWholePart)
+    return false;
+  const Node *whole = stripCopies(node.inputs[1]);
+  mlir::Operation *cast =
+      whole->is(FromInteger) ? whole->integer.getDefiningOp() : nullptr;
+  while (cast && cast->getNumOperands() == 1 &&
+         cast->getOperand(0).getType().isInteger())
+    cast = cast->getOperand(0).getDefiningOp();
+  NodeSet forms;
+  forms.insert(stripCopies(node.inputs[0]));
+  for (size_t next = 0; next < forms.size() && next < maxSearchedNodes;
+       ++next) {
+    for (const Node *user : forms[next]->users) {
+      bool rounds = user->isMath(MathFamily::Step);
+      if ((rounds && user == whole) || (cast && user->op == cast))
+        return true;
+      if (rounds || stripCopies(user) != user)
+        forms.insert(user);
+    }
+  }
+  return false;
+}
+
 /// How often in a row a value is squared on the way to `node`. Each time
 /// doubles its relative error.
 static unsigned countSquarings(const Node *node) {
@@ -301,6 +329,10 @@ void Hazards::findCancellation() {
       continue;
     if (llvm::StringRef reason = findForm(node); !reason.empty())
       keepSlice(&node, {Rule::Cancellation, reason.str()});
+    if (Hold hold{Rule::Cancellation,
+                  "it takes the fraction of a number that may be large", &node};
+        takesFraction(node, ranges) && !yields(&node, hold))
+      keep(&node, hold);
     for (const Node *input : node.inputs) {
       if (!isNudgedInteger(ranges.getValue(input)))
         continue;
