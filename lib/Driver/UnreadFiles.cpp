@@ -57,7 +57,7 @@ class IncludeGraph {
 public:
   explicit IncludeGraph(const std::set<std::string> &paths) {
     for (const std::string &path : paths)
-      pathsOfName[sys::path::filename(path)].push_back(path);
+      pathsOfName[sys::path::filename(path)].emplace_back(path);
   }
 
   /// `path` and all that it may include.
@@ -84,8 +84,10 @@ ArrayRef<StringRef> IncludeGraph::getIncluded(StringRef path) {
       isNew ? expectedToOptional(readFile(path.str())).value_or("") : "";
   for (StringRef line : split(text, '\n')) {
     line = line.ltrim(" \t\xEF\xBB\xBF");
-    if (!line.consume_front("#") ||
-        !(line = line.ltrim()).consume_front("include"))
+    if (!line.consume_front("#"))
+      continue;
+    line = line.ltrim();
+    if (!line.consume_front("include"))
       continue;
     StringRef name = line.ltrim(" \t\"<").take_until(
         [](char c) { return c == '"' || c == '>'; });

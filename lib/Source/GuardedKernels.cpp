@@ -236,7 +236,7 @@ static std::string spellLauncher(const FunctionDecl *kernel,
       {"dim3", "block"},
       {"size_t", "sharedBytes"},
       {"cudaStream_t", "stream"}};
-  for (auto [type, name] :
+  for (const auto &[type, name] :
        ArrayRef(configuration).take_front(change.isLaunchedOnStream ? 4 : 2)) {
     shape.push_back(avoid(name, arguments));
     parameters.push_back(type + " " + shape.back());
