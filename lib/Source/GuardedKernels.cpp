@@ -102,8 +102,7 @@ static bool hasExplicitSpecialization(const FunctionDecl *kernel) {
 
 static bool isPlainInteger(const NamedDecl *parameter) {
   auto *value = dyn_cast<NonTypeTemplateParmDecl>(parameter);
-  return value && value->getType()->isBuiltinType() &&
-         value->getType()->isIntegerType();
+  return value && value->getType()->isIntegralOrEnumerationType();
 }
 
 static std::string findObstacle(const FunctionDecl *kernel,
@@ -202,8 +201,11 @@ static std::string spellChoice(const FunctionDecl *pattern,
            llvm::zip(*header->getTemplateParameters(),
                      instance->getTemplateSpecializationArgs()->asArray()))
         if (isPlainInteger(parameter))
-          tests.push_back(parameter->getNameAsString() + " == " +
-                          llvm::toString(argument.getAsIntegral(), 10));
+          tests.push_back(
+              (argument.getIntegralType()->isEnumeralType() ? "(long long)"
+                                                            : "") +
+              parameter->getNameAsString() +
+              " == " + llvm::toString(argument.getAsIntegral(), 10));
       if (!tests.empty() && instance->doesThisDeclarationHaveABody())
         known.insert(tests.size() > 1 ? "(" + llvm::join(tests, " && ") + ")"
                                       : tests.front());

@@ -4,7 +4,7 @@
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate %t.cu --no-rewrite -- -I%inputs
 // Each form does go wrong without the rules.
-// RUN: %exits 5 %emulate %s --force -- -I%inputs
+// RUN: %exits 6 %emulate %s --force -- -I%inputs
 #include "managed.h"
 
 template <class F> __device__ double slope(F f, double x) { return (f(x + 1e-7) - f(x)) * 1e7; }
@@ -38,6 +38,10 @@ __global__ void fraction(const float *in, float *out) {
   *out = tanh(place - cell) * tanh(place - (int)place) * tanh(place - floor(place));
 }
 
+__global__ void weight(const double *table, const double *at, float *out) {
+  *out = tanh((table[1] - *at) / (table[1] - table[0]) * 0.5);
+}
+
 __global__ void nearMiss(const float *in, double step, float *out) {
   *out = sqrt(in[0] + step) - sqrt((double)in[0]); // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
 }
@@ -50,6 +54,7 @@ int main() {
   nearMiss<<<1, 1>>>(in, 3, out + 3);
   squared<<<1, 1>>>(in, out + 4);
   fraction<<<1, 1>>>(in, out + 5);
+  weight<<<1, 1>>>(managed({0.7, 0.70001}), managed({0.700004}), out + 6);
   cudaDeviceSynchronize();
   expectNear("helper", out[0], expl(1), 1e-5L);
   expectNear("member", out[1], 2 / 3.0L, 1e-5L);
@@ -57,5 +62,6 @@ int main() {
   expectNear("near miss", out[3], 1, 1e-5L);
   expectNear("squared", out[4], powl(1 + 0.3L / 4096, 4096), 1e-5L);
   expectNear("fraction", out[5], powl(tanhl(0.185L), 3), 1e-5L);
+  expectNear("weight", out[6], tanhl(0.3L), 1e-5L);
   return failures;
 }

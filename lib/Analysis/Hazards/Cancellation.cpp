@@ -142,6 +142,21 @@ static bool mayBeSame(const Node *a, const Node *b) {
                     a->inputs[0]->is(Memory));
 }
 
+/// Whether `node` is (x - a) / (b - a) for the nodes `a` and `b` of a table,
+/// which lie close together.
+static bool isInterpolationWeight(const Node &node, const FloatRanges &ranges) {
+  const Node *part = stripCopies(node.inputs.front());
+  const Node *gap = stripCopies(node.inputs.back());
+  if (!node.is(Divide) || !part->is(Subtract) || !gap->is(Subtract))
+    return false;
+  const Node *end = stripCopies(gap->inputs[0]);
+  return end->isDouble && !ranges.isFixed(end) &&
+         mayBeSame(end, stripCopies(gap->inputs[1])) &&
+         llvm::any_of(part->inputs, [&](const Node *term) {
+           return mayBeSame(end, stripCopies(term));
+         });
+}
+
 static bool mayMatch(Magnitude a, Magnitude b) {
   return a.lo < b.hi + 1 && b.lo < a.hi + 1;
 }
@@ -313,6 +328,8 @@ void Hazards::findCancellation() {
       return "one minus nearly one feeds a logarithm, a root or a division";
     if (recoversSmallTerm(node, ranges))
       return "a small term is added to a large one and then recovered";
+    if (isInterpolationWeight(node, ranges))
+      return "it is the weight of an interpolation between close values";
     if (cancelsKnownValues(node, ranges))
       return "its terms are nearly equal";
     if (removesLargeOffset(node, ranges))
