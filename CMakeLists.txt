@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(GpuRewrite VERSION 0.1.0 LANGUAGES C CXX)
+project(GpuRewrite VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "compiler that narrows the 64-bit arithmetic of GPU kernels")
+
+option(GPURW_BUILD_TESTS "Build the tests, which need GoogleTest and MPFR" OFF)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 set(CMAKE_CXX_STANDARD 20)
@@ -22,4 +28,8 @@ add_subdirectory(lib)
 add_subdirectory(passes)
 add_subdirectory(tools)
 
-add_subdirectory(test)
+include(GpuRewriteInstall)
+
+if(GPURW_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -114,9 +114,17 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
       return multiplyOut(builder, op->getLoc(), op->getOperand(0),
                          decision->exponent);
     bool isFloat = getMathType(op).isF32();
-    if (!forCpu)
-      return call(cheaper ? function->getIntrinsic()->getCalleeName()
-                          : function->getLibdeviceName(isFloat));
+    if (!forCpu) {
+      Value result = call(cheaper ? function->getIntrinsic()->getCalleeName()
+                                  : function->getLibdeviceName(isFloat));
+      // The user's flags allow an approximate root.
+      if (auto root = dyn_cast<math::SqrtOp>(op);
+          root && !cheaper &&
+          bitEnumContainsAny(root.getFastmath(), arith::FastMathFlags::afn))
+        result.getDefiningOp<LLVM::CallOp>().setFastmathFlags(
+            LLVM::FastmathFlags::afn);
+      return result;
+    }
     if (StringRef name = getCpuInstruction(*function); !name.empty())
       return builder
           .create(OperationState(op->getLoc(), name, op->getOperands(), type))

@@ -7,7 +7,7 @@ function(gpurw_link_header source destination)
   file(CREATE_LINK "${source}" "${path}" SYMBOLIC)
 endfunction()
 
-foreach(header fallback/curand_mtgp32_kernel.h gpu-rewrite/nvcc_compat.h)
+foreach(header fallback/curand_mtgp32_kernel.h gpu-rewrite/nvcc_compat.h openmp/omp.h)
   gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/${header}" ${header})
 endforeach()
 foreach(header array.h device.h expression.h)
@@ -41,5 +41,8 @@ foreach(name DoubleMath FloatMath)
 endforeach()
 gpurw_link_bitcode(VectorMath DoubleMath.bc FloatMath.bc)
 
-add_custom_target(gpurwResources ALL
-  DEPENDS "${GPURW_RESOURCE_DIR}/KernelLibrary.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")
+gpurw_add_bitcode(OpenMP -fPIC)
+gpurw_link_bitcode(OpenMPAdapter OpenMP.bc)
+
+add_custom_target(gpurwResources ALL DEPENDS "${GPURW_RESOURCE_DIR}/KernelLibrary.bc"
+  "${GPURW_RESOURCE_DIR}/OpenMPAdapter.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")

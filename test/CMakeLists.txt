@@ -38,6 +38,7 @@ add_library(gpurwOtherSources OBJECT
   ../resources/Complex.cpp
   ../resources/DoubleMath.cpp
   ../resources/FloatMath.cpp
+  ../resources/OpenMP.cpp
   conformance/instructions.cpp)
 target_include_directories(gpurwOtherSources PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas)

@@ -26,6 +26,8 @@ cuda = toolkit.group(1)
 folders = [build / "bin", lit_config.params["llvm"], f"{cuda}/bin", os.environ["PATH"]]
 config.environment["PATH"] = os.pathsep.join(map(str, folders))
 config.environment["CUDA_PATH"] = cuda
+# NVIDIA's Python packages keep the runtime in lib, where nvcc does not look.
+config.environment["LIBRARY_PATH"] = f"{cuda}/lib"
 config.environment["GPU_REWRITE_DEVICE"] = "cpu"
 
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
@@ -40,6 +42,8 @@ def helper(name):
 
 config.substitutions += [
     ("%cuda", cuda),
+    ("%build", str(build)),
+    ("%fp64", helper("fp64.py")),
     ("%inputs", str(source / "Inputs")),
     ("%project", str(source.parent)),
     ("%resources", str(build / "lib/gpu-rewrite")),

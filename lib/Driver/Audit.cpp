@@ -200,12 +200,8 @@ Expected<int> Audit::run() {
   return warnings > (options.fixes ? fixable : 0) ? promotionStatus : 0;
 }
 
-Expected<int> auditFiles(Session &session) {
-  Expected<std::unique_ptr<ProjectFiles>> files =
-      ProjectFiles::find(session.options);
-  if (!files)
-    return files.takeError();
-  return Audit(session, **files).run();
+Expected<int> auditFiles(Session &session, const ProjectFiles &files) {
+  return Audit(session, files).run();
 }
 
 } // namespace gpurw

@@ -14,9 +14,19 @@ gpurw_add_library(gpurwDriver
     Driver.cpp
     Files.cpp
     HostSide.cpp
+    Launch/Cache.cpp
+    Launch/Cxx.cpp
+    Launch/HostCompiler.cpp
+    Launch/Launch.cpp
+    Launch/Nvcc.cpp
+    Launch/NvccSource.cpp
+    Launch/NvccSteps.cpp
+    Launch/Step.cpp
     Linking.cpp
+    OptionTable.cpp
     Options.cpp
     Patch.cpp
+    PolicyChoice.cpp
     ProjectFiles.cpp
     Rewrite.cpp
     Run.cpp

@@ -19,8 +19,19 @@ std::optional<std::string> findEmulatorWraps(const Installation &installation,
 
 static Expected<CompiledFile> compileFile(Session &session,
                                           const std::string &file) {
-  return isCudaFile(file) ? compileCudaFile(session, file)
-                          : compileArrayProgram(session, file);
+  if (!isCudaFile(file))
+    return compileArrayProgram(session, file);
+  return compileCudaFile(session, file,
+                         [&](const CompiledFile &compiled)
+                             -> Expected<std::optional<std::string>> {
+                           if (!needsObject(session.options))
+                             return std::nullopt;
+                           Expected<std::string> fatbin =
+                               bundle(session, compiled.code);
+                           if (!fatbin)
+                             return fatbin.takeError();
+                           return readFile(*fatbin);
+                         });
 }
 
 static Expected<std::string> link(Session &session,

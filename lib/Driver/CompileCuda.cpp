@@ -3,6 +3,9 @@
 #include "HostSide.h"
 #include "Stages.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
+#include "gpu-rewrite/Plan/Findings.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/InstrTypes.h"
 
 using namespace llvm;
 
@@ -15,7 +18,7 @@ public:
       : session(session), host(session, job) {}
 
   Error compileDeviceSide(const ParseJob &job);
-  Error compileHostSide();
+  Error compileHostSide(StringRef fatbin);
 
   CompiledFile compiled;
 
@@ -30,6 +33,7 @@ private:
   /// The kernels that have a twin for the host to launch.
   std::set<std::string> twinned;
   uint64_t sharedBytes = 0;
+  bool hasReported = false;
 };
 
 } // namespace
@@ -43,6 +47,23 @@ static uint64_t countSharedBytes(const Module &module) {
           module.getDataLayout().getTypeAllocSize(variable.getValueType()) +
           variable.getAlign().valueOrOne().value();
   return bytes;
+}
+
+/// Those of `declared` that `kernels` call.
+static std::set<std::string>
+findCallsOfOtherFiles(Module &module, ArrayRef<std::string> kernels,
+                      const std::set<std::string> &declared) {
+  SetVector<Function *> reached = findReachedFunctions(map_to_vector(
+      kernels, [&](StringRef name) { return module.getFunction(name); }));
+  std::set<std::string> called;
+  for (const std::string &symbol : declared)
+    if (Function *callee = module.getFunction(symbol);
+        callee && any_of(callee->users(), [&](User *user) {
+          auto *call = dyn_cast<CallBase>(user);
+          return call && reached.contains(call->getFunction());
+        }))
+      called.insert(symbol);
+  return called;
 }
 
 /// The host cannot know which architecture's code will run, so the first one
@@ -71,18 +92,30 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
     return error;
   module = std::move(parsed->module);
   request.facts = std::move(parsed->facts);
+  std::set<std::string> usersOwn;
+  for (const Function &function : *module)
+    if (function.isDeclaration() &&
+        parsed->isDeclaredByUser(function.getName()))
+      usersOwn.insert(function.getName().str());
   parsed.reset();
+  const BuildSettings &build = session.options.build;
+  dropHostUses(*module);
+  markApproximations(*module, build.approximations);
 
   std::vector<std::string> kernels =
       getNames(session.chooseKernels(findCudaKernels(*module)));
-  compiled.hasKernels |= !kernels.empty();
+  compiled.hasKernels |= !findCudaKernels(*module).empty();
   sharedBytes = std::max(sharedBytes, countSharedBytes(*module));
   if (job.policy.rewrite) {
-    hideDeviceFunctions(*module);
+    if (!build.isRelocatable && !build.keepsDeviceFunctions)
+      hideDeviceFunctions(*module);
     simplifyKernels(*module, kernels);
   } else {
     kernels.clear();
   }
+  std::set<std::string> unfollowed;
+  if (build.isRelocatable && !session.options.isQuiet)
+    unfollowed = findCallsOfOtherFiles(*module, kernels, usersOwn);
   if (!kernels.empty())
     if (Error error = host.inform(*module, request))
       return error;
@@ -96,25 +129,31 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
       session.plan(std::move(module), kernels, request);
   if (!planned)
     return planned.takeError();
-  if (compiled.code.empty() && !kernels.empty())
+  if (!kernels.empty() && !std::exchange(hasReported, true)) {
     session.report(planned->plan, request.costs);
+    for (const std::string &symbol : unfollowed)
+      session.printer.print({job.file}, SourceMgr::DK_Remark,
+                            "the calls of '" + getDisplayName(symbol) +
+                                "' are not followed: another file defines it, "
+                                "and there it stays as it is");
+  }
   addHostGuards(planned->plan);
-  return generateDeviceCode(session, *planned, job.arch, {})
+  auto symbols = host.choosePrivateSymbols(kernels);
+  if (!symbols)
+    return symbols.takeError();
+  return generateDeviceCode(session, *planned, job.arch, {}, *symbols)
       .moveInto(compiled.code.emplace_back());
 }
 
-Error CudaFile::compileHostSide() {
-  Expected<std::string> fatbin = bundle(session, compiled.code);
-  if (!fatbin)
-    return fatbin.takeError();
+Error CudaFile::compileHostSide(StringRef fatbin) {
   erase_if(hostGuards,
            [&](const Guard &guard) { return !twinned.contains(guard.kernel); });
-  return host.compile(*fatbin, hostGuards, sharedBytes)
+  return host.compile(fatbin, hostGuards, sharedBytes)
       .moveInto(compiled.object);
 }
 
-Expected<CompiledFile> compileCudaFile(Session &session,
-                                       const std::string &file) {
+Expected<CompiledFile>
+compileCudaFile(Session &session, const std::string &file, Bundler bundler) {
   std::optional<CudaFile> cuda;
   for (const std::string &arch : session.options.archs) {
     Expected<ParseJob> job = session.makeJob(file, arch, /*isCuda=*/true);
@@ -125,8 +164,11 @@ Expected<CompiledFile> compileCudaFile(Session &session,
     if (Error error = cuda->compileDeviceSide(*job))
       return error;
   }
-  if (needsObject(session.options))
-    if (Error error = cuda->compileHostSide())
+  Expected<std::optional<std::string>> fatbin = bundler(cuda->compiled);
+  if (!fatbin)
+    return fatbin.takeError();
+  if (*fatbin)
+    if (Error error = cuda->compileHostSide(**fatbin))
       return error;
   return std::move(cuda->compiled);
 }

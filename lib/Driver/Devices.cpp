@@ -13,8 +13,7 @@ namespace gpurw {
 
 /// The emulator imitates one major version of CUDA, whose headers it was built
 /// with.
-static Error checkEmulator(const Options &options,
-                           const Installation &installation) {
+Error checkEmulator(const Options &options, const Installation &installation) {
   if (!sys::fs::exists(installation.getResource("libgpurwEmulator.so")))
     return inputError("this gpu-rewrite was built without the emulator, which "
                       "needs the headers of CUDA 13");

@@ -35,16 +35,27 @@ static Error checkInputs(const Options &options) {
   return Error::success();
 }
 
+static std::vector<std::string> listSources(const Options &options) {
+  std::vector<std::string> sources;
+  copy_if(options.files, std::back_inserter(sources), isSourceFile);
+  return sources;
+}
+
 static Expected<int> runCommand(ArrayRef<const char *> arguments,
                                 raw_ostream &out, raw_ostream &log) {
-  Expected<Options> options = Options::parse(arguments);
+  std::vector<std::string> earlier = takeWordsFromCache();
+  std::vector<const char *> words{arguments.front()};
+  for (const std::string &word : earlier)
+    words.push_back(word.c_str());
+  append_range(words, arguments.drop_front());
+  Expected<Options> options = Options::parse(words);
   if (!options)
     return options.takeError();
-  if (options->command == Command::Help) {
-    Options::printHelp(out);
+  if (options->wantsHelp) {
+    options->printHelp(out);
     return 0;
   }
-  if (options->command == Command::Version) {
+  if (options->wantsVersion) {
     out << "gpu-rewrite " GPURW_VERSION "\n";
     return 0;
   }
@@ -53,6 +64,14 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
   Expected<Installation> installation = Installation::find(arguments.front());
   if (!installation)
     return installation.takeError();
+  if (options->command == Command::Launch)
+    return launchCompiler(*options, *installation, out, log);
+
+  std::unique_ptr<ProjectFiles> files;
+  if (Error error = options->onlyReadsSource()
+                        ? ProjectFiles::find(*options).moveInto(files)
+                        : options->settlePolicy(listSources(*options)))
+    return error;
   if (options->command == Command::Run)
     if (Error error = chooseDevice(*options, *installation, log)
                           .moveInto(options->device))
@@ -62,11 +81,11 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
   if (options->command == Command::Run)
     return runProgram(session);
   if (options->command == Command::Audit)
-    return auditFiles(session);
+    return auditFiles(session, *files);
   if (options->command == Command::Doctor)
     printDiagnosis(session);
   else if (Error error = options->command == Command::Rewrite
-                             ? rewriteFiles(session)
+                             ? rewriteFiles(session, *files)
                              : compileFiles(session))
     return error;
   out.flush();

@@ -103,7 +103,7 @@ Error writeFiles(ArrayRef<OutputFile> files, raw_ostream &standardOutput) {
 }
 
 Scratch::~Scratch() {
-  for (const std::string &path : paths) {
+  for (const std::string &path : reverse(paths)) {
     std::ignore = fs::remove(path);
     sys::DontRemoveFileOnSignal(path);
   }
@@ -124,26 +124,59 @@ Expected<std::string> Scratch::add(StringRef extension, StringRef contents) {
   return paths.back();
 }
 
+Expected<std::string> Scratch::reserve(StringRef name) {
+  if (folder.empty()) {
+    SmallString<128> path;
+    if (Error error =
+            cannotWrite("a temporary folder",
+                        fs::createUniqueDirectory("gpu-rewrite", path)))
+      return error;
+    folder = paths.emplace_back(path);
+  }
+  std::string path = (folder + "/" + name).str();
+  if (is_contained(paths, path))
+    path = (folder + "/" + Twine(paths.size()) + "-" + name).str();
+  sys::RemoveFileOnSignal(paths.emplace_back(path));
+  return path;
+}
+
+Expected<ProgramResult> Scratch::capture(ArrayRef<std::string> command) {
+  Expected<std::string> messages = add("log");
+  if (!messages)
+    return messages.takeError();
+  std::string cause;
+  int status = sys::ExecuteAndWait(
+      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
+      std::nullopt, {StringRef(), StringRef(*messages), StringRef(*messages)},
+      0, 0, &cause);
+  std::string output = expectedToOptional(readFile(*messages)).value_or("");
+  if (status < 0)
+    return inputError("'" + sys::path::filename(command.front()) +
+                      "' failed: " + cause +
+                      (output.empty() ? "" : "\n" + output));
+  return ProgramResult{status, output};
+}
+
+Error Scratch::run(ArrayRef<std::string> command, raw_ostream &log) {
+  Expected<ProgramResult> result = capture(command);
+  if (!result)
+    return result.takeError();
+  log << result->output;
+  if (result->status != 0)
+    return inputError("'" + sys::path::filename(command.front()) +
+                      "' failed; its messages are above");
+  return Error::success();
+}
+
 Expected<std::string> Scratch::produce(std::vector<std::string> command,
                                        StringRef outputFlag,
                                        StringRef extension, raw_ostream &log) {
   Expected<std::string> output = add(extension);
   if (!output)
     return output;
-  Expected<std::string> messages = add("log");
-  if (!messages)
-    return messages;
   append_values(command, outputFlag.str(), *output);
-  std::string cause;
-  int status = sys::ExecuteAndWait(
-      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
-      std::nullopt, {StringRef(), StringRef(*messages), StringRef(*messages)},
-      0, 0, &cause);
-  log << expectedToOptional(readFile(*messages)).value_or("");
-  if (status != 0)
-    return inputError(
-        "'" + sys::path::filename(command.front()) + "' failed" +
-        (cause.empty() ? "; its messages are above" : ": " + cause));
+  if (Error error = run(command, log))
+    return error;
   return output;
 }
 

@@ -25,6 +25,12 @@ struct OutputFile {
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files,
                        llvm::raw_ostream &standardOutput);
 
+struct ProgramResult {
+  int status;
+  /// Standard output and standard error together.
+  std::string output;
+};
+
 /// Temporary files, which go away with this object or on a fatal signal.
 class Scratch {
 public:
@@ -36,8 +42,18 @@ public:
   llvm::Expected<std::string> add(llvm::StringRef extension,
                                   llvm::StringRef contents = "");
 
+  /// A place for a file whose name ends up in a result, and so must not be
+  /// random.
+  llvm::Expected<std::string> reserve(llvm::StringRef name);
+
+  /// Runs `command`, whose first word is a path, with no input.
+  llvm::Expected<ProgramResult> capture(llvm::ArrayRef<std::string> command);
+
+  /// The same, with what it prints going to `log`. Fails if the program does.
+  llvm::Error run(llvm::ArrayRef<std::string> command, llvm::raw_ostream &log);
+
   /// Runs `command`, followed by `outputFlag` and a scratch file, and returns
-  /// that file's name. What the program prints goes to `log`.
+  /// that file's name.
   llvm::Expected<std::string> produce(std::vector<std::string> command,
                                       llvm::StringRef outputFlag,
                                       llvm::StringRef extension,
@@ -45,6 +61,7 @@ public:
 
 private:
   std::vector<std::string> paths;
+  std::string folder;
 };
 
 } // namespace gpurw

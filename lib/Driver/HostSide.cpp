@@ -3,9 +3,13 @@
 #include "HostSide.h"
 #include "Stages.h"
 #include "gpu-rewrite/Host/Host.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
-
-#include "llvm/IRReader/IRReader.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -16,45 +20,17 @@ HostSide::HostSide(Session &session, ParseJob job)
   this->job.showsWarnings = false;
 }
 
-std::vector<std::string> HostSide::getCommand(const std::string &fatbin) const {
-  std::vector<std::string> command{session.installation.clang,
-                                   "--cuda-host-only"};
-  append_range(command, job.getSourceFlags());
-  append_values(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                fatbin, "-c", job.file);
-  return command;
-}
-
 Expected<std::unique_ptr<Module>> HostSide::load() {
-  if (!std::exchange(hasRun, true)) {
-    // Without a fatbin, Clang would register no kernel.
-    Expected<std::string> placeholder =
-        session.scratch.add("fatbin", "placeholder");
-    if (!placeholder)
-      return placeholder.takeError();
-    std::vector<std::string> command = getCommand(*placeholder);
-    append_values(command, "-emit-llvm", "-Xclang", "-disable-llvm-passes");
-    for (const auto &[path, text] : job.texts) {
-      Expected<std::string> copy =
-          session.scratch.add("cu", joinChevrons(text).value_or(text));
-      if (!copy)
-        return copy.takeError();
-      append_values(command, "-Xclang", "-remap-file", "-Xclang",
-                    path + ";" + *copy);
-    }
-    if (!wantsLineInfo(session.options))
-      append_values(command, "-gline-tables-only", "-fdebug-compilation-dir=.");
-    bitcode = expectedToOptional(
-        session.scratch.produce(command, "-o", "bc", nulls()));
+  if (!bitcode) {
+    raw_string_ostream log(messages);
+    raw_string_ostream os(bitcode.emplace());
+    LLVMContext context;
+    if (std::unique_ptr<Module> host = generateHostSide(job, context, log))
+      WriteBitcodeToFile(*host, os);
   }
-  if (!bitcode)
+  if (bitcode->empty())
     return nullptr;
-  SMDiagnostic problem;
-  std::unique_ptr<Module> host =
-      parseIRFile(*bitcode, problem, session.llvmContext);
-  if (!host)
-    return internalError("cannot read the host's IR: " + problem.getMessage());
-  return host;
+  return parseBitcodeFile({*bitcode, job.file}, session.llvmContext);
 }
 
 Error HostSide::inform(const Module &device, PlanRequest &request) {
@@ -62,30 +38,62 @@ Error HostSide::inform(const Module &device, PlanRequest &request) {
   if (!host || !*host)
     return host.takeError();
   if (session.options.command != Command::Audit && needsObject(session.options))
-    request.guards.onHost = findOnlyLaunchedKernels(**host);
+    request.guards.onHost = findOnlyLaunchedKernels(
+        **host, session.options.command == Command::Launch);
   return findHostFacts(**host, device, request.facts).moveInto(request.host);
 }
 
-Expected<std::string> HostSide::compile(const std::string &fatbinFile,
-                                        ArrayRef<Guard> guards,
-                                        uint64_t sharedBytes) {
-  if (!bitcode)
-    return session.scratch.produce(getCommand(fatbinFile), "-o", "o",
-                                   session.log);
+Expected<std::map<std::string, std::string>>
+HostSide::choosePrivateSymbols(ArrayRef<std::string> kernels) {
+  const BuildSettings &build = session.options.build;
+  if (!build.isRelocatable || !needsObject(session.options) || kernels.empty())
+    return privateSymbols;
   Expected<std::unique_ptr<Module>> host = load();
   if (!host)
     return host.takeError();
-  Expected<std::string> fatbin = readFile(fatbinFile);
-  if (!fatbin)
-    return fatbin;
-  replaceFatbin(**host, *fatbin);
-  keepStubsToThemselves(**host);
+  std::set<std::string> instantiated;
+  if (*host && !build.sharesInstantiations)
+    instantiated = findInstantiatedKernels(**host);
+  for (const std::string &kernel : kernels) {
+    std::string symbol = (kernel + privateMark + build.fileId).str();
+    privateSymbols[Guard{kernel}.getTwinName()] = Guard{symbol}.getTwinName();
+    if (instantiated.contains(kernel))
+      privateSymbols[kernel] = symbol;
+  }
+  return privateSymbols;
+}
+
+Expected<std::string> HostSide::compile(StringRef fatbin,
+                                        ArrayRef<Guard> guards,
+                                        uint64_t sharedBytes) {
+  Expected<std::unique_ptr<Module>> loaded = load();
+  if (!loaded)
+    return loaded.takeError();
+  session.log << messages;
+  if (!*loaded)
+    return inputError("the host's side of '" + job.file +
+                      "' does not compile; mend the errors above");
+  Module &host = **loaded;
+  const BuildSettings &build = session.options.build;
+  replaceFatbin(host, fatbin,
+                "_" + build.fileId + "_" +
+                    utohexstr(xxh3_64bits(fatbin), /*LowerCase=*/true));
   std::map<std::string, std::vector<Guard>> guardsOfKernel;
   for (const Guard &guard : guards)
     guardsOfKernel[guard.kernel].push_back(guard);
   for (ArrayRef<Guard> own : make_second_range(guardsOfKernel))
-    dispatchOnHost(**host, own, sharedBytes);
-  return compileHostModule(session, **host);
+    dispatchOnHost(host, own, sharedBytes);
+  // Relocatable kernels that keep their symbols are merged, and so are their
+  // stubs.
+  if (!build.sharesInstantiations)
+    keepStubsToThemselves(host, [&](const std::string &kernel) {
+      return !build.isRelocatable || privateSymbols.contains(kernel);
+    });
+  renameKernels(host, privateSymbols);
+  nameStubsAsNvcc(host, /*bindsLocally=*/!build.letsKernelsBeReplaced);
+  registerFirst(host);
+  redirectManagedVariables(host);
+  return compileHostModule(session, host);
 }
 
 } // namespace gpurw

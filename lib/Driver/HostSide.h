@@ -17,22 +17,28 @@ public:
   /// does not compile, which only `compile` has to report.
   llvm::Error inform(const llvm::Module &device, PlanRequest &request);
 
+  /// In relocatable code, the linker would merge the copies of a kernel that
+  /// different files have narrowed. This gives each of `kernels` that is in
+  /// that danger, and each twin, a symbol of its own.
+  llvm::Expected<std::map<std::string, std::string>>
+  choosePrivateSymbols(llvm::ArrayRef<std::string> kernels);
+
   /// Returns the name of an object with `fatbin` in it, and with the tests of
   /// `guards` at the launches. `sharedBytes` bounds any kernel's static shared
   /// memory.
-  llvm::Expected<std::string> compile(const std::string &fatbin,
+  llvm::Expected<std::string> compile(llvm::StringRef fatbin,
                                       llvm::ArrayRef<Guard> guards,
                                       uint64_t sharedBytes);
 
 private:
   llvm::Expected<std::unique_ptr<llvm::Module>> load();
-  std::vector<std::string> getCommand(const std::string &fatbin) const;
 
   Session &session;
   ParseJob job;
-  /// A scratch file, once Clang has run and has succeeded.
+  /// Once Clang has run. Empty if it has failed.
   std::optional<std::string> bitcode;
-  bool hasRun = false;
+  std::string messages;
+  std::map<std::string, std::string> privateSymbols;
 };
 
 } // namespace gpurw

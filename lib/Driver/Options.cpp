@@ -1,13 +1,13 @@
 //===- Options.cpp - The command line, parsed and checked -----------------===//
 
-#include "Options.h"
+#include "OptionTable.h"
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Plan/ReportFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
-#include "llvm/Option/OptTable.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -17,37 +17,7 @@ using namespace llvm;
 using namespace llvm::opt;
 
 namespace gpurw {
-namespace {
-
-// NOLINTBEGIN(readability-identifier-naming): TableGen chooses these names.
-enum OptionId : uint8_t {
-  OPT_INVALID = 0,
-#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
-#include "gpu-rewrite/Driver/Options.inc"
-#undef OPTION
-};
-// NOLINTEND(readability-identifier-naming)
-
-#define OPTTABLE_STR_TABLE_CODE
-#define OPTTABLE_PREFIXES_TABLE_CODE
-#include "gpu-rewrite/Driver/Options.inc"
-#undef OPTTABLE_PREFIXES_TABLE_CODE
-#undef OPTTABLE_STR_TABLE_CODE
-
-constexpr OptTable::Info optionInfos[] = {
-#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
-#include "gpu-rewrite/Driver/Options.inc"
-#undef OPTION
-};
-
-struct Table : GenericOptTable {
-  Table() : GenericOptTable(OptionStrTable, OptionPrefixesTable, optionInfos) {}
-};
-
-template <typename T>
-using Choices = std::initializer_list<std::pair<StringRef, T>>;
-
-} // namespace
+template <typename T> using Choices = ArrayRef<std::pair<StringRef, T>>;
 
 static constexpr StringLiteral defaultArch = "sm_75";
 
@@ -68,15 +38,9 @@ std::string listExtensions(bool withLinkerInputs) {
          (withLinkerInputs ? " " + join(ArrayRef(linkerExtensions), " ") : "");
 }
 
-static const Choices<Command> commands{{"rewrite", Command::Rewrite},
-                                       {"compile", Command::Compile},
-                                       {"run", Command::Run},
-                                       {"audit", Command::Audit},
-                                       {"doctor", Command::Doctor}};
-
-template <typename T>
+template <typename T, typename Result>
 static Error choose(const InputArgList &arguments, OptionId id,
-                    Choices<T> choices, T &result) {
+                    Choices<T> choices, Result &result) {
   const Arg *given = arguments.getLastArg(id);
   if (!given)
     return Error::success();
@@ -92,22 +56,15 @@ static Error choose(const InputArgList &arguments, OptionId id,
 }
 
 static Error parseChoices(const InputArgList &arguments, Options &options) {
-  Choices<Narrowing> narrowings{{"keep", Narrowing::Keep},
-                                {"compute", Narrowing::Compute}};
-  if (Error error = choose<Narrowing>(arguments, OPT_Float,
-                                      {{"keep", Narrowing::Keep},
-                                       {"promotions", Narrowing::Promotions},
-                                       {"compute", Narrowing::Compute}},
-                                      options.policy.floats))
+  PolicyChoices &choices = options.choices;
+  if (Error error = choose<Narrowing>(arguments, OPT_Float, floatPolicies,
+                                      choices.floats))
+    return error;
+  if (Error error = choose<Narrowing>(arguments, OPT_Int, integerPolicies,
+                                      choices.integers))
     return error;
   if (Error error =
-          choose(arguments, OPT_Int, narrowings, options.policy.integers))
-    return error;
-  if (Error error = choose<MathPolicy>(arguments, OPT_Math,
-                                       {{"accurate", MathPolicy::Accurate},
-                                        {"fast", MathPolicy::Fast},
-                                        {"fastest", MathPolicy::Fastest}},
-                                       options.policy.math))
+          choose<MathPolicy>(arguments, OPT_Math, mathPolicies, choices.math))
     return error;
   if (Error error = choose<Device>(arguments, OPT_Device,
                                    {{"auto", Device::Auto},
@@ -128,15 +85,12 @@ static Error parseChoices(const InputArgList &arguments, Options &options) {
 }
 
 static Error parseGpus(const InputArgList &arguments, Options &options) {
-  std::optional<DeviceCosts> slowest;
   for (const std::string &list : arguments.getAllArgValues(OPT_Arch)) {
     for (StringRef arch : split(list, ',')) {
-      std::optional<DeviceCosts> costs = findGpuCosts(arch);
-      if (!costs || !arch.starts_with("sm_"))
+      if (!findGpuCosts(arch) || !arch.starts_with("sm_"))
         return inputError("unknown architecture '" + arch +
                           "'; --arch takes names such as sm_80 and sm_90");
-      if (!slowest || costs->doubleOperation > slowest->doubleOperation)
-        slowest = costs;
+
       if (!is_contained(options.archs, arch))
         options.archs.push_back(arch.str());
     }
@@ -144,17 +98,9 @@ static Error parseGpus(const InputArgList &arguments, Options &options) {
   options.namesArchs = !options.archs.empty();
   if (!options.namesArchs)
     options.archs.push_back(defaultArch.str());
-  if (const Arg *card = arguments.getLastArg(OPT_TargetGpu)) {
-    slowest = findGpuCosts(card->getValue());
-    if (!slowest)
-      return inputError(
-          "unknown card '" + Twine(card->getValue()) +
-          "'; --target-gpu takes an architecture such as sm_90, or " +
-          listGpuNames());
-  }
-  options.namesCard = slowest.has_value();
-  options.gpuCosts = slowest.value_or(DeviceCosts{});
-  return Error::success();
+  if (const Arg *card = arguments.getLastArg(OPT_TargetGpu))
+    options.choices.card = card->getValue();
+  return options.settlePolicy({});
 }
 
 static Error parseRun(const InputArgList &arguments, Options &options) {
@@ -182,7 +128,9 @@ static Error parseRun(const InputArgList &arguments, Options &options) {
   return Error::success();
 }
 
-static Error checkSpelling(const Table &table, const InputArgList &arguments) {
+static Error checkSpelling(const OptionTable &table,
+                           const InputArgList &arguments,
+                           const Options &options) {
   const Arg *unknown = arguments.getLastArg(OPT_UNKNOWN);
   if (!unknown)
     return Error::success();
@@ -191,33 +139,43 @@ static Error checkSpelling(const Table &table, const InputArgList &arguments) {
   bool isClose = StringRef(written).starts_with("--") &&
                  table.findNearest(written, nearest) <= 2;
   return inputError("unknown option '" + written + "'; " +
-                    (isClose
-                         ? "did you mean '" + nearest + "'?"
+                    (isClose ? "did you mean '" + nearest + "'?"
+                     : options.command == Command::Launch
+                         ? "see 'gpu-rewrite launch --help', and put compiler "
+                           "flags after the compiler"
                          : "see --help, and put compiler flags after '--'"));
 }
 
 /// Refuses an option that the command would ignore.
+static Error checkOwners(const InputArgList &arguments, Command command) {
+  for (const Arg *given : arguments) {
+    const Option &option = given->getOption();
+    if (option.matches(OPT_INPUT) ||
+        option.hasVisibilityFlag(describe(command).visibility))
+      continue;
+    std::vector<std::string> owners;
+    for (const CommandInfo &info : getCommands())
+      if (option.hasVisibilityFlag(info.visibility))
+        owners.push_back(("'gpu-rewrite " + info.name + "'").str());
+    return inputError("'" + given->getSpelling().rtrim('=') +
+                      "' is an option of " + llvm::join(owners, " and "));
+  }
+  return Error::success();
+}
+
 static Error checkFit(const InputArgList &arguments, const Options &options) {
-  static const std::pair<OptionId, Command> owners[] = {
-      {OPT_OutDir, Command::Rewrite},      {OPT_Diff, Command::Rewrite},
-      {OPT_InPlace, Command::Rewrite},     {OPT_Emit, Command::Compile},
-      {OPT_Device, Command::Run},          {OPT_Arg, Command::Run},
-      {OPT_Stats, Command::Run},           {OPT_Timeout, Command::Run},
-      {OPT_Fix, Command::Audit},           {OPT_Baseline, Command::Audit},
-      {OPT_UpdateBaseline, Command::Audit}};
-  for (auto [id, owner] : owners)
-    if (const Arg *given = arguments.getLastArg(id);
-        given && owner != options.command)
-      return inputError(
-          "'" + given->getSpelling().rtrim('=') +
-          "' is an option of 'gpu-rewrite " +
-          find_if(commands,
-                  [&](auto &command) { return command.second == owner; })
-              ->first +
-          "'");
+  if (options.command == Command::Run && arguments.hasArg(OPT_Output))
+    return inputError(
+        "'run' writes no file; use 'gpu-rewrite compile' with -o");
+  if (Error error = checkOwners(arguments, options.command))
+    return error;
   if (options.command == Command::Doctor)
     return Error::success();
-  if (options.files.empty() && !arguments.hasArg(OPT_Database))
+  if (options.command == Command::Launch && options.compilerCommand.empty())
+    return inputError("'launch' needs a compiler and its arguments, as in "
+                      "'gpu-rewrite launch nvcc -c kernel.cu'");
+  if (options.command != Command::Launch && options.files.empty() &&
+      !arguments.hasArg(OPT_Database))
     return inputError("no input file; see --help");
   for (const Arg *given : arguments.filtered(
            OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config, OPT_Report,
@@ -229,9 +187,6 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
       options.archs.size() > 1)
     return inputError(
         "several cubins cannot share standard output; use --emit=fatbin");
-  if (options.command == Command::Run && arguments.hasArg(OPT_Output))
-    return inputError(
-        "'run' writes no file; use 'gpu-rewrite compile' with -o");
   if (options.command == Command::Compile && options.output.empty())
     return inputError("'compile' needs -o with the file to write");
   if (options.command == Command::Compile && options.emit != Emit::Exe &&
@@ -243,10 +198,8 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
   if (options.command != Command::Rewrite) {
     if (is_contained(options.flags, "-fgpu-rdc") ||
         is_contained(options.flags, "-fcuda-rdc"))
-      return inputError(
-          "gpu-rewrite does not link device code, so it cannot compile with "
-          "-fgpu-rdc; "
-          "use 'gpu-rewrite rewrite' and build the result as before");
+      return inputError("this command does not link device code; for "
+                        "-fgpu-rdc, use 'gpu-rewrite launch nvcc -rdc=true'");
     return Error::success();
   }
 
@@ -271,7 +224,10 @@ static std::string quoteForShell(StringRef word) {
 std::string Options::spellWith(StringRef option) const {
   std::vector<std::string> all = words;
   all.insert(find(all, "--"), option.str());
-  return join(map_range(all, quoteForShell), " ");
+  return join(map_range(all, quoteForShell), " ") +
+         (compilerCommand.empty()
+              ? ""
+              : " " + quoteForShell(compilerCommand.front()) + " ...");
 }
 
 static Error parseProject(const InputArgList &arguments, Options &options) {
@@ -283,12 +239,7 @@ static Error parseProject(const InputArgList &arguments, Options &options) {
       given && !to_integer(given->getValue(), options.jobs, 10))
     return inputError("-j takes a number of jobs, not '" +
                       Twine(given->getValue()) + "'");
-  if (const Arg *given = arguments.getLastArg(
-          OPT_Database, OPT_Root, OPT_Exclude, OPT_ExportFixes, OPT_Jobs);
-      given && !options.onlyReadsSource())
-    return inputError(
-        "'" + given->getSpelling().rtrim('=') +
-        "' is an option of 'gpu-rewrite rewrite' and 'gpu-rewrite audit'");
+
   return Error::success();
 }
 
@@ -326,25 +277,56 @@ static Error takeCommand(Options &options) {
   if (options.files.empty())
     return Error::success();
   const std::string &first = options.files.front();
-  for (const auto &[name, command] : commands) {
-    if (name == first) {
-      options.command = command;
+  for (const CommandInfo &info : getCommands()) {
+    if (info.name == first) {
+      options.command = info.command;
+      options.namesCommand = true;
       options.files.erase(options.files.begin());
       return Error::success();
     }
   }
   if (all_of(first, isAlpha) && !sys::fs::exists(first))
-    return inputError("'" + first +
-                      "' is neither a file nor a command; the commands are " +
-                      join(make_first_range(commands), ", "));
+    return inputError(
+        "'" + first + "' is neither a file nor a command; the commands are " +
+        join(map_range(getCommands(),
+                       [](const CommandInfo &info) { return info.name; }),
+             ", "));
   return Error::success();
 }
 
+/// How many of `all` are gpu-rewrite's own. They end at `--`, or for `launch`
+/// at the compiler.
+static size_t countOwnWords(const OptionTable &table,
+                            ArrayRef<const char *> all) {
+  all = all.take_until([](StringRef word) { return word == "--"; });
+  unsigned unused = 0;
+  InputArgList arguments = table.ParseArgs(all.drop_front(), unused, unused);
+  auto inputs = to_vector(arguments.filtered(OPT_INPUT));
+  bool launches = inputs.size() > 1 &&
+                  describe(Command::Launch).name == inputs.front()->getValue();
+  return launches ? inputs[1]->getIndex() + 1 : all.size();
+}
+
+static void takeOtherWords(ArrayRef<const char *> rest, Options &options) {
+  std::vector<std::string> words(rest.begin(), rest.end());
+  if (!words.empty() && words.front() == "--")
+    words.erase(words.begin());
+  if (options.command == Command::Launch) {
+    options.words.resize(options.words.size() - rest.size());
+    options.compilerCommand = std::move(words);
+    return;
+  }
+  options.flags = translateFlags(words);
+  options.build.hasDeviceLines = asksForDebugInfo(words);
+  if (any_of(words,
+             [](StringRef word) { return word.ltrim('-') == "use_fast_math"; }))
+    options.build.approximations = {Approximations::Division::Fast,
+                                    /*ofRoots=*/true};
+}
+
 Expected<Options> Options::parse(ArrayRef<const char *> all) {
-  ArrayRef<const char *> own =
-      all.take_until([](StringRef word) { return word == "--"; });
-  ArrayRef<const char *> rest = all.drop_front(own.size());
-  Table table;
+  OptionTable table;
+  ArrayRef<const char *> own = all.take_front(countOwnWords(table, all));
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
   InputArgList arguments =
@@ -354,15 +336,18 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
                       "' needs a value");
 
   Options options;
-  if (arguments.hasArg(OPT_Help, OPT_Version)) {
-    options.command =
-        arguments.hasArg(OPT_Help) ? Command::Help : Command::Version;
-    return options;
-  }
   options.files = arguments.getAllArgValues(OPT_INPUT);
-  if (!rest.empty())
-    options.flags =
-        translateFlags(std::vector<std::string>(rest.begin() + 1, rest.end()));
+  if (Error error = takeCommand(options))
+    return error;
+  options.wantsHelp = arguments.hasArg(OPT_Help);
+  options.wantsVersion = arguments.hasArg(OPT_Version);
+  if (options.wantsHelp || options.wantsVersion)
+    return options;
+
+  options.isQuiet = arguments.hasArg(OPT_Quiet);
+  options.fallsBack = arguments.hasArg(OPT_Fallback);
+  if (arguments.hasArg(OPT_Emulator))
+    options.device = Device::Emulator;
   options.policy.rewrite = !arguments.hasArg(OPT_NoRewrite);
   options.policy.force = arguments.hasArg(OPT_Force);
   options.kernels = arguments.getAllArgValues(OPT_Kernel);
@@ -373,10 +358,9 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   options.editsInPlace = arguments.hasArg(OPT_InPlace);
   options.cudaPath = arguments.getLastArgValue(OPT_CudaPath);
   options.words.assign(all.begin(), all.end());
+  takeOtherWords(all.drop_front(own.size()), options);
 
-  if (Error error = takeCommand(options))
-    return error;
-  if (Error error = checkSpelling(table, arguments))
+  if (Error error = checkSpelling(table, arguments, options))
     return error;
   if (Error error = parseChoices(arguments, options))
     return error;
@@ -391,21 +375,6 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (Error error = checkFit(arguments, options))
     return error;
   return options;
-}
-
-void Options::printHelp(raw_ostream &os) {
-  Table().printHelp(
-      os,
-      "gpu-rewrite [COMMAND] FILE... [OPTIONS] [-- COMPILER FLAGS]\n\n"
-      "COMMANDS:\n"
-      "  rewrite    Print the source with its kernels narrowed (default)\n"
-      "  compile    Build a program, an object or GPU code with narrowed "
-      "kernels\n"
-      "  run        Compile and run a program, on a GPU, the CPU or the "
-      "emulator\n"
-      "  audit      List the 64-bit work, and warn of accidental promotions\n"
-      "  doctor     Show the compilers, toolkit and devices that were found",
-      "narrows the 64-bit arithmetic of GPU kernels");
 }
 
 } // namespace gpurw

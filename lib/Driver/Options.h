@@ -5,6 +5,7 @@
 
 #include "gpu-rewrite/Numerics/Costs.h"
 #include "gpu-rewrite/Plan/Policy.h"
+#include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -12,17 +13,12 @@
 
 namespace gpurw {
 
-enum class Command : uint8_t {
-  Rewrite,
-  Compile,
-  Run,
-  Audit,
-  Doctor,
-  Help,
-  Version
-};
+enum class Command : uint8_t { Rewrite, Compile, Run, Audit, Launch, Doctor };
 enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
 enum class Device : uint8_t { Auto, Cuda, Cpu, Emulator };
+
+/// The costs of the one of `archs` that is slowest at FP64.
+std::optional<DeviceCosts> findSlowest(llvm::ArrayRef<std::string> archs);
 
 /// Objects and libraries, which go to the linker as they are.
 bool isLinkerInput(llvm::StringRef file);
@@ -30,9 +26,37 @@ bool isSourceFile(llvm::StringRef file);
 /// The endings of the files that a command takes, for a message.
 std::string listExtensions(bool withLinkerInputs);
 
+/// What the flags of a build ask for beyond the meaning of the source.
+struct BuildSettings {
+  /// In place of `flags` for the host's code, unless empty.
+  std::vector<std::string> hostFlags;
+  /// Whether the program will be linked with GCC's OpenMP runtime.
+  bool usesGnuOpenMP = false;
+  Approximations approximations;
+  bool hasDeviceLines = false;
+  /// Whether ptxas will be told to keep the code fit for a debugger.
+  bool isForDebugger = false;
+  bool isRelocatable = false;
+  /// Tells the symbols of this file from those of all others in relocatable
+  /// code.
+  std::string fileId;
+  bool keepsDeviceFunctions = false;
+  /// Whether other files may launch the kernels that this one instantiates.
+  bool sharesInstantiations = false;
+  /// Whether another library's kernel of the same name may replace one of
+  /// these.
+  bool letsKernelsBeReplaced = false;
+};
+
 struct Options {
   static llvm::Expected<Options> parse(llvm::ArrayRef<const char *> all);
-  static void printHelp(llvm::raw_ostream &os);
+  void printHelp(llvm::raw_ostream &os) const;
+
+  /// Fills the gaps in the policy from the config files of `sources`, which
+  /// must agree.
+  llvm::Error settlePolicy(llvm::ArrayRef<std::string> sources);
+  /// The config file that steers `source`, if any.
+  std::optional<std::string> findConfig(llvm::StringRef source) const;
 
   /// This command line with `option` added, quoted for a shell.
   std::string spellWith(llvm::StringRef option) const;
@@ -49,6 +73,9 @@ struct Options {
   }
 
   Command command = Command::Rewrite;
+  bool namesCommand = false;
+  bool wantsHelp = false;
+  bool wantsVersion = false;
   std::vector<std::string> files;
   /// What follows `--`.
   std::vector<std::string> flags;
@@ -59,13 +86,17 @@ struct Options {
   /// Zero is one for each core.
   unsigned jobs = 0;
 
+  BuildSettings build;
+
+  PolicyChoices choices;
   Policy policy;
   DeviceCosts gpuCosts;
-  /// Whether the command line decides those costs.
+  /// Whether the command line or a config file decides those costs.
   bool namesCard = false;
   std::vector<std::string> kernels;
   std::vector<std::string> exclusions;
   bool explains = false;
+  bool isQuiet = false;
   std::string configFile;
   std::string reportFile;
 
@@ -90,9 +121,13 @@ struct Options {
   std::string statisticsFile;
   /// In seconds.
   std::optional<double> timeout;
+  /// What `launch` stands in front of.
+  std::vector<std::string> compilerCommand;
+  bool fallsBack = false;
+
   std::string cudaPath;
 
-  /// The whole command line.
+  /// The command line, short of `compilerCommand`.
   std::vector<std::string> words;
 };
 

@@ -153,8 +153,7 @@ std::string ProjectFiles::getPathFromRoot(StringRef path) const {
   return isWithin(root, place) ? getPathFrom(root, place) : "";
 }
 
-Expected<std::unique_ptr<ProjectFiles>>
-ProjectFiles::find(const Options &options) {
+Expected<std::unique_ptr<ProjectFiles>> ProjectFiles::find(Options &options) {
   auto files = std::make_unique<ProjectFiles>();
   if (options.database.empty()) {
     for (const std::string &file : options.files)
@@ -186,16 +185,17 @@ ProjectFiles::find(const Options &options) {
   if (options.printsOneFile() && !files->chosen.empty())
     files->scope.onlyFile = getRealPath(files->chosen.front().file);
 
-  std::optional<DeviceCosts> slowest;
-  for (const CompileCommand &command : files->chosen)
-    for (const std::string &arch : command.archs)
-      if (std::optional<DeviceCosts> costs = findGpuCosts(arch);
-          costs &&
-          (!slowest || costs->doubleOperation > slowest->doubleOperation))
-        slowest = costs;
+  std::vector<std::string> sources;
+  std::vector<std::string> archs;
+  for (const CompileCommand &command : files->chosen) {
+    sources.push_back(command.file);
+    append_range(archs, command.archs);
+  }
+  if (Error error = options.settlePolicy(sources))
+    return error;
   files->costs = options.database.empty() || options.namesCard
                      ? options.gpuCosts
-                     : slowest.value_or(options.gpuCosts);
+                     : findSlowest(archs).value_or(options.gpuCosts);
   return files;
 }
 

@@ -14,8 +14,8 @@ namespace gpurw {
 class ProjectFiles {
 public:
   /// From the command line, and from the compilation database if it names one.
-  static llvm::Expected<std::unique_ptr<ProjectFiles>>
-  find(const Options &options);
+  /// Settles the policy for them.
+  static llvm::Expected<std::unique_ptr<ProjectFiles>> find(Options &options);
 
   /// The patterns of `--exclude` that name the file at `path`.
   std::vector<std::string> findExclusions(llvm::StringRef path) const;

@@ -255,10 +255,8 @@ Error Rewrite::run() {
   return session.finish(std::move(outputs));
 }
 
-Error rewriteFiles(Session &session) {
-  Expected<std::unique_ptr<ProjectFiles>> files =
-      ProjectFiles::find(session.options);
-  return files ? Rewrite(session, **files).run() : files.takeError();
+Error rewriteFiles(Session &session, const ProjectFiles &files) {
+  return Rewrite(session, files).run();
 }
 
 } // namespace gpurw

@@ -68,7 +68,8 @@ static void exportSettings(const Session &session,
     set("GPU_REWRITE_TIMEOUT", formatv("{0:E9}", *options.timeout));
   // For code that was linked with NVIDIA's shared libraries.
   StringRef path = getenv("LD_LIBRARY_PATH");
-  set("LD_LIBRARY_PATH", session.installation.getResource("emulator") +
+  set("LD_LIBRARY_PATH", session.installation.getResource("emulator") + ":" +
+                             session.installation.resources +
                              (path.empty() ? "" : ":" + path.str()));
 }
 

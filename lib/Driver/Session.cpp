@@ -58,9 +58,8 @@ Expected<const CudaToolkit &> Session::getToolkit() {
 }
 
 Expected<Config *> Session::findConfig(const std::string &file) {
-  std::optional<std::string> path =
-      options.configFile.empty() ? Config::findAbove(file) : options.configFile;
-  if (!path || !options.policy.rewrite)
+  std::optional<std::string> path = options.findConfig(file);
+  if (!path)
     return nullptr;
   if (configs.contains(*path))
     return &configs[*path];
@@ -85,10 +84,12 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
                options.policy, nullptr, arch};
   if (Error error = findConfig(file).moveInto(job.config))
     return error;
-  job.isOnlyRead = options.onlyReadsSource();
+  job.hostFlags = options.build.hostFlags;
+  if (options.command == Command::Launch)
+    job.inputs = &inputs;
   job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
-  if (job.isOnlyRead)
+  if (options.onlyReadsSource())
     job.wanted = options.kernels;
   if (isCuda) {
     Expected<const CudaToolkit &> cuda = getToolkit();
@@ -153,8 +154,10 @@ Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
 void Session::report(const Plan &plan, const DeviceCosts &costs) {
   if (!options.policy.rewrite)
     return;
-  printRemarks(plan, options.explains, printer);
-  tallies[costs.description].add(plan);
+  if (!options.isQuiet) {
+    printRemarks(plan, options.explains, printer);
+    tallies[costs.description].add(plan);
+  }
   if (!options.reportFile.empty())
     record(plan, costs);
 }
@@ -170,7 +173,9 @@ void Session::record(Plan plan, const DeviceCosts &costs) {
 Error Session::finish(std::vector<OutputFile> outputs) {
   for (const Config &config : make_second_range(configs))
     for (const ConfigEntry &entry : config.entries)
-      if (!entry.hasMatched && !config.isForOtherFiles(entry, userFiles))
+      // A step of a build sees too little of the project to tell.
+      if (!entry.hasMatched && options.command != Command::Launch &&
+          !config.isForOtherFiles(entry, userFiles))
         printer.print(entry.position, SourceMgr::DK_Warning,
                       Twine("this entry matches nothing") +
                           (entry.file.empty() ? "; if it is meant for another "
@@ -198,8 +203,9 @@ void Session::warnOfNoKernel(const std::string &file) {
 void Session::printSummary() const {
   for (const auto &[device, tally] : tallies)
     gpurw::printSummary(
-        tally, device,
-        [&](StringRef option) { return options.spellWith(option); }, log);
+        tally, options.command == Command::Launch ? options.files.front() : "",
+        device, [&](StringRef option) { return options.spellWith(option); },
+        log);
   if (!editedFiles.empty())
     log << "  the patch changes "
         << listSome({editedFiles.begin(), editedFiles.end()})

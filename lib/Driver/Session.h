@@ -73,6 +73,8 @@ public:
   DiagnosticPrinter printer;
   Scratch scratch;
   llvm::LLVMContext llvmContext;
+  /// What the jobs of `launch` have read.
+  InputFiles inputs;
   /// For the summary.
   std::vector<std::string> editedFiles;
   /// Where a patch applies, if not in the current folder.

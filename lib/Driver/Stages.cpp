@@ -1,6 +1,7 @@
 //===- Stages.cpp - From planned kernels to fat binaries ------------------===//
 
 #include "Stages.h"
+#include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Target/Export.h"
 #include "gpu-rewrite/Target/Guards.h"
@@ -14,16 +15,6 @@ namespace gpurw {
 
 bool needsObject(const Options &options) {
   return options.emit == Emit::Exe || options.emit == Emit::Obj;
-}
-
-bool wantsLineInfo(const Options &options) {
-  bool wants = false;
-  for (StringRef flag : options.flags)
-    if (is_contained(
-            {"-g", "-g0", "-g1", "-g2", "-g3", "-ggdb", "-gline-tables-only"},
-            flag))
-      wants = flag != "-g0";
-  return wants;
 }
 
 Expected<std::unique_ptr<Module>>
@@ -43,10 +34,10 @@ static Expected<std::string> printNarrowed(PlannedModule &planned) {
   return text;
 }
 
-Expected<DeviceCode> generateDeviceCode(Session &session,
-                                        PlannedModule &planned,
-                                        const std::string &arch,
-                                        ArrayRef<ArrayKernel> arrayKernels) {
+Expected<DeviceCode>
+generateDeviceCode(Session &session, PlannedModule &planned,
+                   const std::string &arch, ArrayRef<ArrayKernel> arrayKernels,
+                   const std::map<std::string, std::string> &symbols) {
   const Options &options = session.options;
   DeviceCode code{arch, ""};
   if (options.emit == Emit::Mlir) {
@@ -62,17 +53,22 @@ Expected<DeviceCode> generateDeviceCode(Session &session,
   for (StringRef flag : options.flags)
     if (flag.consume_front("-ffp-contract="))
       target.fusesFreely = flag == "fast";
+  target.isRelocatable = options.build.isRelocatable;
 
   std::unique_ptr<Module> module;
   if (Error error =
           applyPlan(session, planned, /*forCpu=*/false).moveInto(module))
     return error;
   // The emulator names the source line of a fault.
-  if (!wantsLineInfo(options) && options.device != Device::Emulator)
+  if (!options.build.hasDeviceLines && options.device != Device::Emulator)
     StripDebugInfo(*module);
   for (const Guard &guard : planned.plan.guards)
     if (!guard.isOnHost)
       dispatchInKernel(*module, guard);
+  for (const auto &[old, symbol] : symbols)
+    if (Function *function = module->getFunction(old))
+      function->setName(symbol);
+  applyApproximations(*module, options.build.approximations);
   if (!arrayKernels.empty())
     addCudaEntries(*module, arrayKernels, target);
   if (options.policy.rewrite)
@@ -80,7 +76,7 @@ Expected<DeviceCode> generateDeviceCode(Session &session,
       return error;
   if (Error error = optimizeForPtx(*module, target))
     return error;
-  pointLinesAtUserCode(*module, planned.userFiles);
+  pointLinesAtUserCode(*module, planned.userFiles, options.build.isForDebugger);
   if (options.emit == Emit::Llvm)
     raw_string_ostream(code.text) << *module;
   else if (Error error = emitPtx(*module, target).moveInto(code.text))
@@ -97,7 +93,7 @@ Expected<std::string> assemble(Session &session, const DeviceCode &ptx) {
     return input;
   std::vector<std::string> command{toolkit->getTool("ptxas"), "-O3",
                                    "--gpu-name", ptx.arch, *input};
-  if (wantsLineInfo(session.options))
+  if (session.options.build.hasDeviceLines)
     command.emplace_back("-lineinfo");
   return session.scratch.produce(command, "-o", "cubin", session.log);
 }
@@ -127,7 +123,13 @@ Expected<std::string> bundle(Session &session, ArrayRef<DeviceCode> ptx) {
 
 Expected<std::string> compileHostModule(Session &session, Module &host) {
   const Options &options = session.options;
-  if (!wantsLineInfo(options))
+  ArrayRef<std::string> flags =
+      options.build.hostFlags.empty() ? options.flags : options.build.hostFlags;
+  if (options.build.usesGnuOpenMP)
+    if (Error error = adaptOpenMP(
+            host, session.installation.getResource("OpenMPAdapter.bc")))
+      return error;
+  if (!asksForDebugInfo(flags))
     StripDebugInfo(host);
   std::string bitcode;
   raw_string_ostream os(bitcode);
@@ -137,8 +139,8 @@ Expected<std::string> compileHostModule(Session &session, Module &host) {
     return input;
   std::vector<std::string> command{session.installation.clang, "-O3",
                                    "-Qunused-arguments"};
-  append_range(command, options.flags);
-  append_values(command, "-c", "-x", "ir", *input);
+  append_range(command, flags);
+  append_values(command, "-w", "-c", "-x", "ir", *input);
   return session.scratch.produce(command, "-o", "o", session.log);
 }
 

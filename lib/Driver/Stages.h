@@ -24,11 +24,12 @@ llvm::Expected<std::unique_ptr<llvm::Module>>
 applyPlan(Session &session, PlannedModule &planned, bool forCpu);
 
 /// Takes planned kernels to MLIR, LLVM IR or PTX. `arrayKernels` are given for
-/// a module that was compiled for the host.
+/// a module that was compiled for the host, and `symbols` rename functions.
 llvm::Expected<DeviceCode>
 generateDeviceCode(Session &session, PlannedModule &planned,
                    const std::string &arch,
-                   llvm::ArrayRef<ArrayKernel> arrayKernels);
+                   llvm::ArrayRef<ArrayKernel> arrayKernels,
+                   const std::map<std::string, std::string> &symbols = {});
 
 /// These return the name of a scratch file.
 llvm::Expected<std::string> assemble(Session &session, const DeviceCode &ptx);
@@ -45,15 +46,17 @@ struct CompiledFile {
   bool hasKernels = false;
 };
 
-llvm::Expected<CompiledFile> compileCudaFile(Session &session,
-                                             const std::string &file);
+/// Gives the contents of a fat binary for the PTX of a file, or nothing if no
+/// object is wanted.
+using Bundler = llvm::function_ref<llvm::Expected<std::optional<std::string>>(
+    const CompiledFile &)>;
+
+llvm::Expected<CompiledFile>
+compileCudaFile(Session &session, const std::string &file, Bundler bundler);
 llvm::Expected<CompiledFile> compileArrayProgram(Session &session,
                                                  const std::string &file);
 
 bool needsObject(const Options &options);
-
-/// Whether the user's flags ask for debug information.
-bool wantsLineInfo(const Options &options);
 
 } // namespace gpurw
 

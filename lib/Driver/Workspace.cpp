@@ -53,11 +53,6 @@ Error Workspace::parseUnits(size_t first, Inspect inspect) {
       session, "reading", names, [&](Session &worker, size_t index) -> Error {
         auto number = static_cast<unsigned>(first + index);
         Unit &unit = units[number];
-        Expected<std::string> text = readFile(unit.command.file);
-        if (!text)
-          return text.takeError();
-        if (joinChevrons(*text))
-          unit.job->texts.try_emplace(getRealPath(unit.command.file), *text);
         unit.context = std::make_unique<LLVMContext>();
         unit.context->setDiscardValueNames(true);
         if (Error error = parse(*unit.job, *unit.context, worker.log)

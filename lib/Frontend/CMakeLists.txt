@@ -4,9 +4,13 @@ gpurw_add_library(gpurwFrontend
     DeviceSupport.cpp
     Extract.cpp
     Flags.cpp
+    GccArguments.cpp
     HostBuiltins.cpp
     Import.cpp
+    Invocation.cpp
     Kernels.cpp
+    NvccArguments.cpp
+    NvccDialect.cpp
     NvccFlags.cpp
     Parse.cpp
     Simplify.cpp

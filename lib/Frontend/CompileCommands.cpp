@@ -4,6 +4,7 @@
 #include "NvccFlags.h"
 #include "gpu-rewrite/Plan/Error.h"
 
+#include "ClangOptions.h"
 #include "clang/Options/Options.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/ADT/StringExtras.h"
@@ -68,18 +69,6 @@ constexpr ID pathOptions[] = {OPT_I,         OPT_isystem,  OPT_iquote,
                               OPT_idirafter, OPT_isysroot, OPT__sysroot_EQ,
                               OPT_include,   OPT_imacros};
 
-static bool isAnyOf(const opt::Arg &argument, ArrayRef<ID> ids) {
-  return any_of(ids, [&](ID id) { return argument.getOption().matches(id); });
-}
-
-static StringRef guessLanguage(StringRef file) {
-  return StringSwitch<StringRef>(sys::path::extension(file))
-      .Case(".c", "c")
-      .Cases({".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP"}, "c++")
-      .Case(".cu", "cuda")
-      .Default("");
-}
-
 static bool isToolkitFolder(StringRef folder) {
   if (sys::path::filename(folder) == "cccl")
     folder = sys::path::parent_path(folder);
@@ -126,29 +115,6 @@ static void addFlag(const opt::Arg &argument, bool keepsFloats, Entry &entry) {
            isAnyOf(argument, keptOptions) ||
            (keepsFloats && isAnyOf(argument, floatOptions)))
     entry.command.flags.push_back(flag);
-}
-
-static Expected<opt::InputArgList> parseWords(ArrayRef<std::string> given,
-                                              StringRef directory,
-                                              BumpPtrAllocator &allocator) {
-  SmallVector<const char *> words;
-  for (const std::string &word : given)
-    words.push_back(word.c_str());
-  if (Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
-                        .setCurrentDir(directory)
-                        .expandResponseFiles(words))
-    return inputError("bad options file: " + toString(std::move(error)));
-  for (StringRef word : words)
-    if (word.consume_front("@"))
-      return inputError("cannot read the options file '" +
-                        resolvePath(word, directory) + "'");
-  unsigned missingIndex = 0;
-  unsigned missingCount = 0;
-  opt::InputArgList arguments = clang::getDriverOptTable().ParseArgs(
-      words, missingIndex, missingCount, opt::Visibility(ClangOption));
-  if (missingCount > 0)
-    return inputError("'" + Twine(words[missingIndex]) + "' needs a value");
-  return arguments;
 }
 
 static Error addFlags(ArrayRef<std::string> words, bool keepsFloats,
@@ -211,6 +177,13 @@ static Error readNvccLine(StringRef compiler, ArrayRef<std::string> words,
   return addFlags(nvcc->flags, /*keepsFloats=*/true, entry);
 }
 
+static bool namesCompiler(StringRef word) {
+  StringRef name = sys::path::filename(word).rtrim("-.0123456789");
+  return !word.starts_with("-") &&
+         (name.ends_with("cc") || name.ends_with("++") ||
+          name.ends_with("cxx") || name == "clang");
+}
+
 static ArrayRef<std::string> dropLaunchers(ArrayRef<std::string> words) {
   bool isInEnv = false;
   while (!words.empty()) {
@@ -219,6 +192,9 @@ static ArrayRef<std::string> dropLaunchers(ArrayRef<std::string> words) {
     size_t count = 1;
     if (name == "env" || name == "cmake")
       isInEnv = true;
+    else if (name == "gpu-rewrite")
+      // Up to the compiler. The value of an option may be a word of its own.
+      count = find_if(drop_begin(words), namesCompiler) - words.begin();
     else if (is_contained({"ccache", "sccache", "distcc", "icecc"}, name))
       isInEnv = false;
     else if (isInEnv && is_contained({"-u", "--unset", "--modify"}, word))

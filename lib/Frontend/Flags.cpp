@@ -4,10 +4,10 @@
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "gpu-rewrite/Plan/Error.h"
 
+#include "NvccDialect.h"
 #include "clang/Options/Options.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/ArgList.h"
-#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -28,7 +28,28 @@ static std::string defineArchList(llvm::ArrayRef<std::string> archs) {
                     ",");
 }
 
-std::vector<std::string> ParseJob::getSourceFlags() const {
+/// nvcc tells device code of an architecture with a letter, as in sm_90a. Clang
+/// does not.
+static void defineArchLetter(StringRef arch, std::vector<std::string> &flags) {
+  std::string number = arch.drop_front(3).rtrim("af").str() + "0";
+  if (arch.ends_with("a"))
+    flags.push_back("-D__CUDA_ARCH_SPECIFIC__=" + number);
+  if (arch.ends_with("a") || arch.ends_with("f"))
+    flags.push_back("-D__CUDA_ARCH_FAMILY_SPECIFIC__=" + number);
+}
+
+/// Clang makes errors of these, where nvcc and GCC let them pass.
+static constexpr const char *leniencies[] = {
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-error=return-mismatch",
+    "-Wno-error=non-pod-varargs",
+    "-Wno-error=address-of-temporary",
+    "-Wno-invalid-constexpr"};
+
+std::vector<std::string> ParseJob::getSourceFlags(bool forHost) const {
   std::vector<std::string> all{"-O3", "-Qunused-arguments",
                                "-ffp-contract=fast-honor-pragmas", "-isystem",
                                installation.getResource("include")};
@@ -38,24 +59,28 @@ std::vector<std::string> ParseJob::getSourceFlags() const {
     std::string version =
         toolkit->major > 12 ? "12.9" : "12." + std::to_string(toolkit->minor);
     llvm::append_values(
-        all, "--cuda-path=" + toolkit->root, "--cuda-gpu-arch=" + arch,
+        all, "--cuda-path=" + toolkit->root,
+        "--cuda-gpu-arch=" + StringRef(arch).rtrim('f').str(),
         "--cuda-feature=" + toolkit->getPtxFeature(arch), "-nocudalib",
         "-Xclang", "-target-sdk-version=" + version,
         "-Wno-unknown-cuda-version", "-isystem",
         toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
         "-idirafter", installation.getResource("include/fallback"), "-include",
         "gpu-rewrite/nvcc_compat.h");
+    llvm::append_range(all, defineNvccMacros(*toolkit));
+    llvm::append_range(all, leniencies);
+    if (!forHost)
+      defineArchLetter(arch, all);
     if (allArchs.size() > 1)
       llvm::append_values(all, "-Xclang", "-U__CUDA_ARCH_LIST__", "-Xclang",
                           defineArchList(allArchs));
-    if (isOnlyRead)
-      all.emplace_back("-DGPURW_ONLY_READS_SOURCE");
+
     if (policy.flushesSubnormalsOnGpu())
       all.emplace_back("-fgpu-flush-denormals-to-zero");
   } else {
     all.emplace_back("-D__GPU_REWRITE__");
   }
-  llvm::append_range(all, flags);
+  llvm::append_range(all, forHost && !hostFlags.empty() ? hostFlags : flags);
   if (!showsWarnings)
     all.emplace_back("-w");
   if (toolkit)
@@ -92,6 +117,16 @@ llvm::Error checkFlags(ArrayRef<std::string> flags) {
   return llvm::Error::success();
 }
 
+bool asksForDebugInfo(ArrayRef<std::string> flags) {
+  bool asks = false;
+  for (StringRef flag : flags)
+    if (llvm::is_contained(
+            {"-g", "-ggdb", "-gdwarf", "-gdwarf-", "-gline-tables-only"},
+            flag.rtrim("012345")))
+      asks = !flag.ends_with("0");
+  return asks;
+}
+
 bool asksForIntrinsics(ArrayRef<std::string> flags) {
   return llvm::any_of(flags, [](StringRef flag) {
     return llvm::is_contained({"-fgpu-approx-transcendentals",
@@ -114,21 +149,6 @@ std::vector<std::string> translateFlags(ArrayRef<std::string> flags) {
       translated.push_back(flag);
   }
   return translated;
-}
-
-std::optional<std::string> joinChevrons(StringRef text) {
-  llvm::Regex launch("(<<[ \t]*<)[^;]*(>>[ \t]*>)[[:space:]]*\\(");
-  std::string joined = text.str();
-  SmallVector<StringRef> match;
-  for (size_t at = text.find("<<"); at != StringRef::npos;
-       at = text.find("<<", at + 2))
-    if (text.drop_front(at + 2).ltrim(" \t").starts_with("<") &&
-        launch.match(text.substr(at).split(';').first, &match))
-      for (StringRef chevrons : ArrayRef(match).drop_front())
-        joined.replace(chevrons.data() - text.data(), chevrons.size(),
-                       std::string(3, chevrons.front()) +
-                           std::string(chevrons.size() - 3, ' '));
-  return joined == text ? std::nullopt : std::optional(joined);
 }
 
 } // namespace gpurw

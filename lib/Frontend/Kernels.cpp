@@ -6,6 +6,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -31,6 +32,15 @@ void hideDeviceFunctions(Module &module, ArrayRef<std::string> exceptions) {
   }
 }
 
+void dropHostUses(Module &module) {
+  GlobalVariable *list = module.getNamedGlobal("__clang_gpu_used_external");
+  if (!list)
+    return;
+  removeFromUsedLists(module, [&](Constant *entry) { return entry == list; });
+  list->removeDeadConstantUsers();
+  list->eraseFromParent();
+}
+
 std::vector<ArrayKernel> findArrayKernels(Module &module) {
   std::vector<ArrayKernel> kernels;
   SmallPtrSet<Value *, 8> seen;
@@ -53,10 +63,10 @@ std::vector<ArrayKernel> findArrayKernels(Module &module) {
 }
 
 bool isNamed(const Function &function, StringRef name) {
-  if (function.getName() == name)
+  std::string symbol = function.getName().split(privateMark).first.str();
+  if (symbol == name)
     return true;
   ItaniumPartialDemangler demangler;
-  std::string symbol = function.getName().str();
   if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
     return false;
   auto take = [](char *text) {

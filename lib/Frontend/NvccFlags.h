@@ -3,6 +3,7 @@
 #ifndef GPU_REWRITE_FRONTEND_NVCCFLAGS_H
 #define GPU_REWRITE_FRONTEND_NVCCFLAGS_H
 
+#include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -31,9 +32,6 @@ struct NvccCommand {
 /// Reads the words after `nvcc`, for a run in `directory`.
 llvm::Expected<NvccCommand> readNvccCommand(llvm::ArrayRef<std::string> words,
                                             llvm::StringRef directory);
-
-/// `path` as seen from `directory`, without dots.
-std::string resolvePath(llvm::StringRef path, llvm::StringRef directory);
 
 } // namespace gpurw
 

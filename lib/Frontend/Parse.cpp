@@ -10,12 +10,11 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclGroup.h"
 #include "clang/CodeGen/ModuleBuilder.h"
-#include "clang/Driver/CreateInvocationFromArgs.h"
+
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
-#include "clang/Frontend/TextDiagnosticPrinter.h"
-#include "clang/Lex/PreprocessorOptions.h"
 
+#include "Invocation.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -127,6 +126,7 @@ struct ParsedFile::Compilation {
   SiteTable sites;
   const EditScope *scope;
   CompilerInstance compiler;
+  const JoiningFileSystem *files = nullptr;
   std::optional<ParseAction> action;
 };
 
@@ -167,6 +167,9 @@ std::map<std::string, std::string> ParsedFile::getUserTexts() const {
       texts[getRealPath(content.OrigEntry->getName())] =
           content.getBufferDataIfLoaded().value_or("");
   }
+  for (const auto &[path, original] : compilation->files->originals)
+    if (auto text = texts.find(path); text != texts.end())
+      text->second = original;
   return texts;
 }
 
@@ -180,46 +183,6 @@ Survey ParsedFile::survey(llvm::StringMap<unsigned> &numbers) const {
                 : numberOfDefinition.lookup(findDefinition(function.getName())))
       numbers[function.getName()] = number;
   return result;
-}
-
-static std::shared_ptr<CompilerInvocation>
-createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
-  std::vector<std::string> arguments = job.getSourceFlags();
-  llvm::append_values(arguments, "-gline-tables-only",
-                      "-fdebug-compilation-dir=.");
-  if (job.toolkit)
-    arguments.emplace_back(forHost ? "--cuda-host-only" : "--cuda-device-only");
-  std::vector<const char *> command{job.installation.clang.c_str()};
-  for (const std::string &argument : arguments)
-    command.push_back(argument.c_str());
-  std::string file =
-      (StringRef(job.file).starts_with("-") ? "./" : "") + job.file;
-  command.push_back(file.c_str());
-
-  DiagnosticOptions options;
-  TextDiagnosticPrinter printer(log, options);
-  printer.setPrefix("gpu-rewrite");
-  CreateInvocationOptions settings;
-  settings.Diags = CompilerInstance::createDiagnostics(
-      *llvm::vfs::getRealFileSystem(), options, &printer,
-      /*ShouldOwnClient=*/false);
-  settings.Diags->setIgnoreAllWarnings(true);
-  std::shared_ptr<CompilerInvocation> invocation =
-      clang::createInvocation(command, settings);
-  if (!invocation || settings.Diags->hasErrorOccurred())
-    return nullptr;
-  invocation->getFrontendOpts().DisableFree = false;
-  // At -O0 or with -fno-inline, Clang would forbid optimising the kernels.
-  CodeGenOptions &generation = invocation->getCodeGenOpts();
-  generation.OptimizationLevel =
-      std::max<unsigned>(generation.OptimizationLevel, 2);
-  generation.setInlining(CodeGenOptions::NormalInlining);
-  for (const auto &[path, text] : job.texts)
-    invocation->getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBufferCopy(
-                  joinChevrons(text).value_or(text), path)
-                  .release());
-  return invocation;
 }
 
 static std::set<std::string> findUserFiles(const SourceManager &sources) {
@@ -253,25 +216,6 @@ static void nameKernels(ParsedFile &parsed) {
       for (const ParmVarDecl *parameter : definition->parameters())
         parsed.facts.parameterNames[kernel->getName().str()].push_back(
             parameter->getNameAsString());
-}
-
-static void prepareCompiler(CompilerInstance &compiler,
-                            llvm::raw_ostream &log) {
-  compiler.createVirtualFileSystem();
-  compiler.createDiagnostics(
-      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
-  compiler.setVerboseOutputStream(llvm::nulls());
-}
-
-bool compiles(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
-  std::shared_ptr<CompilerInvocation> invocation =
-      createInvocation(job, forHost, log);
-  if (!invocation)
-    return false;
-  CompilerInstance compiler(invocation);
-  prepareCompiler(compiler, log);
-  SyntaxOnlyAction action;
-  return compiler.ExecuteAction(action);
 }
 
 /// Numbers the sites, and finds what the user says about them.
@@ -311,26 +255,24 @@ parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
   ParsedFile::Compilation &compilation = *owned;
   auto parsed = std::make_unique<ParsedFile>(std::move(owned));
   CompilerInstance &compiler = compilation.compiler;
-  prepareCompiler(compiler, log);
+  compilation.files = &prepareCompiler(compiler, log);
   auto prepare = [&](ASTContext &ast) {
     prepareSites(job, ast, compilation.preprocessing, compilation.sites,
                  parsed->facts);
   };
   ParseAction &action =
       compilation.action.emplace(context, compilation.sites, prepare);
-  bool hasBegun = compiler.createTarget() &&
-                  action.BeginSourceFile(
-                      compiler, compiler.getFrontendOpts().Inputs.front());
-  if (hasBegun && job.policy.rewrite)
-    compilation.preprocessing.listenTo(compiler.getPreprocessor());
-  bool isParsed = hasBegun && !errorToBool(action.Execute()) &&
-                  !compiler.getDiagnostics().hasErrorOccurred();
+  bool isParsed = runAction(job, compiler, action, [&] {
+    if (job.policy.rewrite)
+      compilation.preprocessing.listenTo(compiler.getPreprocessor());
+  });
   // The syntax tree may outlive `log`.
   compiler.getDiagnostics().setClient(new IgnoringDiagConsumer());
   if (!isParsed)
-    return inputError("'" + job.file +
-                      "' does not compile; mend the errors above, or pass "
-                      "the flags that it needs after '--'");
+    return inputError(
+        "'" + job.file + "' does not compile; mend the errors above" +
+        (job.hostFlags.empty() ? ", or pass the flags that it needs after '--'"
+                               : ""));
   parsed->module = action.generator->ReleaseModule();
   markSites(*parsed->module, compilation.sites,
             [&](StringRef symbol) { return parsed->findDefinition(symbol); });

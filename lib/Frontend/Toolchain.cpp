@@ -18,29 +18,43 @@ struct Architecture {
   StringLiteral name;
   /// The first toolkit that has it, as major * 10 + minor.
   unsigned since;
+  /// The last one.
+  unsigned until = UINT_MAX;
 };
 
 } // namespace
 
 static constexpr Architecture architectures[] = {
-    {"sm_75", 120},  {"sm_80", 120},   {"sm_86", 120},  {"sm_87", 120},
-    {"sm_88", 130},  {"sm_89", 120},   {"sm_90", 120},  {"sm_90a", 120},
-    {"sm_100", 128}, {"sm_100a", 128}, {"sm_103", 129}, {"sm_103a", 129},
-    {"sm_110", 130}, {"sm_110a", 130}, {"sm_120", 128}, {"sm_120a", 128},
-    {"sm_121", 129}, {"sm_121a", 129}};
+    {"sm_50", 120, 129}, {"sm_52", 120, 129}, {"sm_53", 120, 129},
+    {"sm_60", 120, 129}, {"sm_61", 120, 129}, {"sm_62", 120, 129},
+    {"sm_70", 120, 129}, {"sm_72", 120, 129}, {"sm_75", 120},
+    {"sm_80", 120},      {"sm_86", 120},      {"sm_87", 120},
+    {"sm_88", 130},      {"sm_89", 120},      {"sm_90", 120},
+    {"sm_90a", 120},     {"sm_100", 128},     {"sm_100a", 128},
+    {"sm_100f", 129},    {"sm_103", 129},     {"sm_103a", 129},
+    {"sm_103f", 129},    {"sm_110", 130},     {"sm_110a", 130},
+    {"sm_110f", 130},    {"sm_120", 128},     {"sm_120a", 128},
+    {"sm_120f", 129},    {"sm_121", 129},     {"sm_121a", 129},
+    {"sm_121f", 129}};
 
 static constexpr StringLiteral howToGetToolkit =
-    "install CUDA 12 or later, name its folder with --cuda-path, or run "
-    "'tools/dev build' to fetch NVIDIA's packages";
+    "install CUDA 12 or later, name its folder with --cuda-path or CUDA_PATH, "
+    "or in gpu-rewrite's source tree run 'tools/dev build' to fetch NVIDIA's "
+    "packages";
 
 Expected<Installation> Installation::find(const char *programName) {
   static int anchor = 0;
   std::string program = sys::fs::getMainExecutable(programName, &anchor);
   StringRef prefix = sys::path::parent_path(sys::path::parent_path(program));
-  Installation installation{(prefix + "/lib/gpu-rewrite").str(), GPURW_CLANG};
-  for (const std::string &needed : {installation.resources, installation.clang})
-    if (!sys::fs::exists(needed))
-      return inputError("'" + needed + "' is missing; run 'tools/dev build'");
+  Installation installation{program, (prefix + "/lib/gpu-rewrite").str(),
+                            GPURW_CLANG};
+  if (!sys::fs::exists(installation.resources))
+    return inputError("'" + installation.resources +
+                      "' is missing; the folders bin and lib of an "
+                      "installation move together");
+  if (!sys::fs::exists(installation.clang))
+    return inputError("'" + installation.clang +
+                      "' is missing; install the package clang-22");
   return installation;
 }
 
@@ -117,7 +131,8 @@ std::string CudaToolkit::getPtxFeature(StringRef arch) const {
 Error CudaToolkit::checkArch(StringRef arch) const {
   SmallVector<StringRef> names;
   for (const Architecture &known : architectures)
-    if (known.since <= (major * 10) + minor)
+    if (unsigned version = (major * 10) + minor;
+        known.since <= version && version <= known.until)
       names.push_back(known.name);
   if (is_contained(names, arch))
     return Error::success();

@@ -4,7 +4,10 @@ gpurw_add_library(gpurwHost
     ExitTests.cpp
     Facts.cpp
     Loops.cpp
+    Managed.cpp
     Memory.cpp
+    OpenMP.cpp
     Stubs.cpp
+    Symbols.cpp
   HEADERS IR
   LINKS gpurwTarget)

@@ -22,7 +22,8 @@ static CallBase *findOwnLaunch(Function &stub) {
   return nullptr;
 }
 
-std::set<std::string> findOnlyLaunchedKernels(Module &host) {
+std::set<std::string> findOnlyLaunchedKernels(Module &host,
+                                              bool expectsOtherFiles) {
   std::set<std::string> kernels;
   for (const auto &[name, registration] :
        findRegistrations(host, /*ofVariables=*/false)) {
@@ -36,7 +37,8 @@ std::set<std::string> findOnlyLaunchedKernels(Module &host) {
       return call && call->isCallee(&use);
     });
     // The other two uses are the registration and the stub's own launch.
-    if (calls > 0 && stub->getNumUses() == calls + 2)
+    if ((calls > 0 || (expectsOtherFiles && !stub->isDiscardableIfUnused())) &&
+        stub->getNumUses() == calls + 2)
       kernels.insert(name);
   }
   return kernels;
@@ -119,24 +121,6 @@ void dispatchOnHost(Module &host, ArrayRef<Guard> guards,
       builder.CreateSelect(
           holds, registerTwin(*registration, guards.front().getTwinName()),
           stub));
-}
-
-void keepStubsToThemselves(Module &host) {
-  for (const auto &[name, registration] :
-       findRegistrations(host, /*ofVariables=*/false)) {
-    auto *stub = dyn_cast<Function>(getRegistered(registration));
-    if (stub && stub->hasLinkOnceLinkage()) {
-      stub->setComdat(nullptr);
-      stub->setLinkage(GlobalValue::InternalLinkage);
-    }
-  }
-}
-
-void replaceFatbin(Module &host, StringRef fatbin) {
-  for (GlobalVariable &global : host.globals())
-    if (global.getSection() == ".nv_fatbin")
-      global.replaceInitializer(ConstantDataArray::getString(
-          host.getContext(), fatbin, /*AddNull=*/false));
 }
 
 } // namespace gpurw

@@ -49,7 +49,7 @@ static std::optional<unsigned> parseCapability(StringRef name) {
       return card.capability;
   unsigned capability = 0;
   if (!name.consume_front("sm_") || name.consumeInteger(10, capability) ||
-      !(name.empty() || name == "a" || name == "f") || capability < 70 ||
+      !(name.empty() || name == "a" || name == "f") || capability < 50 ||
       capability >= 130)
     return std::nullopt;
   return capability;

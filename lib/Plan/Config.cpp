@@ -23,7 +23,7 @@ namespace {
 class Reader {
 public:
   explicit Reader(const std::string &path) : path(path) {}
-  Error read(StringRef text, std::vector<ConfigEntry> &entries);
+  Error read(StringRef text, Config &config);
 
 private:
   SourcePosition locate(const yaml::Node *node) const;
@@ -31,6 +31,9 @@ private:
   std::string readText(yaml::Node *node);
   void readKeys(yaml::Node *node, ArrayRef<StringRef> known,
                 function_ref<void(StringRef, yaml::Node *)> visit);
+  template <typename T>
+  std::optional<T> readChoice(StringRef key, yaml::Node *node,
+                              ArrayRef<std::pair<StringRef, T>> choices);
   RangePromise readRange(yaml::Node *node);
   ConfigEntry readEntry(yaml::Node *node);
 
@@ -105,6 +108,18 @@ void Reader::readKeys(yaml::Node *node, ArrayRef<StringRef> known,
   }
 }
 
+template <typename T>
+std::optional<T> Reader::readChoice(StringRef key, yaml::Node *node,
+                                    ArrayRef<std::pair<StringRef, T>> choices) {
+  std::string text = readText(node);
+  for (const auto &[name, value] : choices)
+    if (name == text)
+      return value;
+  fail(locate(node), "unknown value '" + text + "'; '" + key + "' takes " +
+                         join(make_first_range(choices), ", "));
+  return std::nullopt;
+}
+
 RangePromise Reader::readRange(yaml::Node *node) {
   SmallVector<double> ends;
   bool areNumbers = true;
@@ -153,7 +168,7 @@ ConfigEntry Reader::readEntry(yaml::Node *node) {
   return entry;
 }
 
-Error Reader::read(StringRef text, std::vector<ConfigEntry> &entries) {
+Error Reader::read(StringRef text, Config &config) {
   sources.setDiagHandler(
       [](const SMDiagnostic &found, void *context) {
         auto *reader = static_cast<Reader *>(context);
@@ -169,9 +184,19 @@ Error Reader::read(StringRef text, std::vector<ConfigEntry> &entries) {
           given != std::to_string(Config::version))
         fail(locate(value), "this gpu-rewrite reads version " +
                                 Twine(Config::version) + ", not " + given);
+    } else if (key == "float") {
+      config.policy.floats = readChoice<Narrowing>(key, value, floatPolicies);
+    } else if (key == "int") {
+      config.policy.integers =
+          readChoice<Narrowing>(key, value, integerPolicies);
+    } else if (key == "math") {
+      config.policy.math = readChoice<MathPolicy>(key, value, mathPolicies);
+    } else if (key == "target-gpu") {
+      config.policy.card = readText(value);
+      config.cardPosition = locate(value);
     } else if (list) {
       for (yaml::Node &entry : *list)
-        entries.push_back(readEntry(&entry));
+        config.entries.push_back(readEntry(&entry));
     } else if (!isa_and_present<yaml::NullNode>(value)) {
       fail(locate(value), "'steer' takes a list; begin each entry with '-'");
     }
@@ -179,7 +204,9 @@ Error Reader::read(StringRef text, std::vector<ConfigEntry> &entries) {
   yaml::Stream stream(text, sources);
   for (yaml::Document &document : stream)
     if (!isa_and_present<yaml::NullNode>(document.getRoot()))
-      readKeys(document.getRoot(), {"version", "steer"}, readTop);
+      readKeys(document.getRoot(),
+               {"version", "float", "int", "math", "target-gpu", "steer"},
+               readTop);
   return problem ? inputError(problem->second, problem->first)
                  : Error::success();
 }
@@ -187,7 +214,7 @@ Error Reader::read(StringRef text, std::vector<ConfigEntry> &entries) {
 Expected<Config> Config::parse(const std::string &path, StringRef text) {
   Config config;
   config.folder = sys::path::parent_path(getAbsolutePath(path));
-  if (Error error = Reader(path).read(text, config.entries))
+  if (Error error = Reader(path).read(text, config))
     return error;
   return config;
 }

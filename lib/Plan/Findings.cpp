@@ -1,6 +1,7 @@
 //===- Findings.cpp - A plan as its readers see it ------------------------===//
 
 #include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -99,7 +100,8 @@ StringRef getName(Ground ground) {
                     "assumed"}[static_cast<size_t>(ground)];
 }
 
-std::string getDisplayName(const std::string &symbol) {
+std::string getDisplayName(const std::string &fullSymbol) {
+  std::string symbol = StringRef(fullSymbol).split(privateMark).first.str();
   ItaniumPartialDemangler demangler;
   if (demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction())
     return symbol;

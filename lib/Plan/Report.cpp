@@ -179,13 +179,14 @@ std::string listSome(const std::set<std::string> &names) {
               : "");
 }
 
-void printSummary(const Tally &tally, StringRef device,
+void printSummary(const Tally &tally, StringRef file, StringRef device,
                   function_ref<std::string(StringRef)> spellCommand,
                   raw_ostream &os) {
   unsigned floats =
       tally.floatsNarrowed + tally.floatsKept + tally.floatsRefused;
   unsigned integers = tally.integersNarrowed + tally.integersKept;
-  os << "gpu-rewrite: " << (tally.changesAnything() ? "" : "nothing changed; ")
+  os << "gpu-rewrite: " << file << (file.empty() ? "" : ": ")
+     << (tally.changesAnything() ? "" : "nothing changed; ")
      << "costs are those of " << device << "\n";
   if (floats > 0) {
     os << "  double operations: " << tally.floatsNarrowed << " of " << floats

@@ -7,6 +7,7 @@ gpurw_add_library(gpurwTarget
     Export.cpp
     Guards.cpp
     Images.cpp
+    NVPTX/Approximations.cpp
     NVPTX/CudaEntries.cpp
     NVPTX/Lines.cpp
     NVPTX/MathCalls.cpp

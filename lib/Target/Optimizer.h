@@ -3,6 +3,7 @@
 #ifndef GPU_REWRITE_LIB_TARGET_OPTIMIZER_H
 #define GPU_REWRITE_LIB_TARGET_OPTIMIZER_H
 
+#include "gpu-rewrite/Target/Pipeline.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
@@ -23,11 +24,6 @@ public:
 private:
   std::unique_ptr<llvm::TargetMachine> machine;
 };
-
-/// Links in from the bitcode file `path` the functions that `module` calls,
-/// with internal linkage. `prepare` sees the library first.
-llvm::Error linkLibrary(llvm::Module &module, llvm::StringRef path,
-                        llvm::function_ref<void(llvm::Module &)> prepare);
 
 /// Builds `for (i = begin; i < end; i += step) body(i)`, and leaves `builder`
 /// after the loop. Returns the `i` that ended it.

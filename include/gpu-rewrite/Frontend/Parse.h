@@ -14,9 +14,11 @@ namespace gpurw {
 /// Gives Clang's spelling to those of nvcc's flags that change numbers.
 std::vector<std::string> translateFlags(llvm::ArrayRef<std::string> flags);
 
-/// nvcc also takes `<< <` and `>> >` in a launch. Returns `text` with those
-/// joined and every other byte in its place, or nothing if it has none.
-std::optional<std::string> joinChevrons(llvm::StringRef text);
+/// Whether Clang's `flags` ask for debug information.
+bool asksForDebugInfo(llvm::ArrayRef<std::string> flags);
+
+/// By path, whether each is a system header.
+using InputFiles = std::map<std::string, bool>;
 
 struct ParseJob {
   const Installation &installation;
@@ -31,8 +33,10 @@ struct ParseJob {
   std::map<std::string, std::string> texts{};
   Config *config = nullptr;
   bool showsWarnings = true;
-  /// The code will not be shipped, so it may use what only nvcc implements.
-  bool isOnlyRead = false;
+  /// In place of `flags` for the host's side of a CUDA file, unless empty.
+  llvm::ArrayRef<std::string> hostFlags{};
+  /// Receives the files that are read.
+  InputFiles *inputs = nullptr;
   /// Every architecture that the program is built for, if `arch` is not alone.
   llvm::ArrayRef<std::string> allArchs{};
 
@@ -43,8 +47,8 @@ struct ParseJob {
   /// Names of functions that are to be compiled even if nothing calls them.
   llvm::ArrayRef<std::string> wanted{};
 
-  /// The flags that say what the source means, whichever side is compiled.
-  std::vector<std::string> getSourceFlags() const;
+  /// The flags that say what the source means.
+  std::vector<std::string> getSourceFlags(bool forHost) const;
 };
 
 /// A file as Clang sees it.
@@ -80,6 +84,15 @@ parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log);
 
 /// Runs only the parser. `forHost` chooses the side of a CUDA file.
 bool compiles(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
+
+/// Runs only the preprocessor.
+bool preprocess(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
+
+/// The host's side of a CUDA file, unoptimised, with at least line tables and
+/// an empty fat binary. Null if it does not compile.
+std::unique_ptr<llvm::Module> generateHostSide(const ParseJob &job,
+                                               llvm::LLVMContext &context,
+                                               llvm::raw_ostream &log);
 
 } // namespace gpurw
 

@@ -11,6 +11,7 @@ namespace gpurw {
 
 /// gpu-rewrite's own files, and the Clang that it was built against.
 struct Installation {
+  std::string program;
   std::string resources;
   std::string clang;
 

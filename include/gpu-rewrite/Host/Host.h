@@ -17,7 +17,10 @@
 namespace gpurw {
 
 /// The kernels that `host` launches with `<<<>>>`, and uses in no other way.
-std::set<std::string> findOnlyLaunchedKernels(llvm::Module &host);
+/// With `expectsOtherFiles`, also those that it only exports: their launches
+/// pass through the same stub.
+std::set<std::string> findOnlyLaunchedKernels(llvm::Module &host,
+                                              bool expectsOtherFiles);
 
 /// What the host's code shows of the values that reach the kernels and the
 /// variables of `device`. Simplifies `host` beyond further use.
@@ -30,12 +33,39 @@ llvm::Expected<HostFacts> findHostFacts(llvm::Module &host,
 void dispatchOnHost(llvm::Module &host, llvm::ArrayRef<Guard> guards,
                     uint64_t sharedBytes);
 
-/// Each file narrows a template's kernel for its own launches, so it must also
-/// launch its own. nvcc has kept such stubs apart since CUDA 13.
-void keepStubsToThemselves(llvm::Module &host);
+/// The kernels that other files may instantiate too. Each file narrows such a
+/// kernel for its own launches, so it must also launch its own.
+std::set<std::string> findInstantiatedKernels(llvm::Module &host);
 
-/// Puts `fatbin` in place of the one that `host` was compiled with.
-void replaceFatbin(llvm::Module &host, llvm::StringRef fatbin);
+/// Hides the stubs of the chosen ones among those, as nvcc has done since
+/// CUDA 13.
+void keepStubsToThemselves(
+    llvm::Module &host, llvm::function_ref<bool(const std::string &)> isChosen);
+
+/// Registers kernels under other symbols.
+void renameKernels(llvm::Module &host,
+                   const std::map<std::string, std::string> &symbols);
+
+/// Gives each stub the symbol of its kernel, by which nvcc's objects know it.
+/// With `bindsLocally`, no other library's kernel can take its place.
+void nameStubsAsNvcc(llvm::Module &host, bool bindsLocally);
+
+/// Registers the device code before the file's own constructors run, since they
+/// may use it.
+void registerFirst(llvm::Module &host);
+
+/// Leads each access of a `__managed__` variable through the pointer that the
+/// runtime fills, as nvcc does.
+void redirectManagedVariables(llvm::Module &host);
+
+/// Puts `fatbin` in place of the one that `host` was compiled with. The device
+/// linker knows relocatable code by `moduleId`.
+void replaceFatbin(llvm::Module &host, llvm::StringRef fatbin,
+                   llvm::StringRef moduleId);
+
+/// Makes OpenMP code run on GCC's runtime, by linking the bitcode file
+/// `adapter`. Refuses the constructs that it lacks.
+llvm::Error adaptOpenMP(llvm::Module &host, llvm::StringRef adapter);
 
 } // namespace gpurw
 

@@ -4,6 +4,7 @@
 #define GPU_REWRITE_PLAN_CONFIG_H
 
 #include "gpu-rewrite/Plan/Facts.h"
+#include "gpu-rewrite/Plan/Policy.h"
 
 #include "llvm/Support/Error.h"
 
@@ -45,6 +46,8 @@ public:
   bool isForOtherFiles(const ConfigEntry &entry,
                        const std::set<std::string> &seen) const;
 
+  PolicyChoices policy;
+  SourcePosition cardPosition;
   std::vector<ConfigEntry> entries;
 
 private:

@@ -28,6 +28,14 @@ inline constexpr llvm::StringLiteral gridConstantAttribute =
 /// arguments: mask, value, lane and width. The modes are PTX's.
 inline constexpr llvm::StringLiteral shufflePrefix = "gpurw.shuffle.";
 
+/// The section that marks a `__managed__` variable in IR. nvcc_compat.h names
+/// it too.
+inline constexpr llvm::StringLiteral managedSection = "gpurw.managed";
+
+/// In relocatable code, this and a hash end the symbol of a kernel that is one
+/// file's own. Clang chose the spelling.
+inline constexpr llvm::StringLiteral privateMark = "__intern__";
+
 /// The key of a piece of assembly in `inlineAsmAttribute`. Its value holds
 /// whether it is volatile, whether it is convergent, and its memory effects.
 inline std::string getInlineAsmKey(llvm::StringRef text,

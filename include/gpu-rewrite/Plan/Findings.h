@@ -41,7 +41,7 @@ llvm::StringRef getName(Aspect aspect);
 llvm::StringRef getName(Outcome outcome);
 llvm::StringRef getName(Ground ground);
 /// What a user calls the function `symbol`.
-std::string getDisplayName(const std::string &symbol);
+std::string getDisplayName(const std::string &fullSymbol);
 
 } // namespace gpurw
 

@@ -3,7 +3,10 @@
 #ifndef GPU_REWRITE_PLAN_POLICY_H
 #define GPU_REWRITE_PLAN_POLICY_H
 
+#include "llvm/ADT/StringRef.h"
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace gpurw {
 
@@ -23,6 +26,36 @@ enum class MathPolicy : uint8_t {
   Fast,
   /// Every intrinsic, and flush-to-zero.
   Fastest,
+};
+
+/// The values of the options, and of the config file's keys.
+inline constexpr std::pair<llvm::StringRef, Narrowing> floatPolicies[] = {
+    {"keep", Narrowing::Keep},
+    {"promotions", Narrowing::Promotions},
+    {"compute", Narrowing::Compute}};
+inline constexpr std::pair<llvm::StringRef, Narrowing> integerPolicies[] = {
+    {"keep", Narrowing::Keep}, {"compute", Narrowing::Compute}};
+inline constexpr std::pair<llvm::StringRef, MathPolicy> mathPolicies[] = {
+    {"accurate", MathPolicy::Accurate},
+    {"fast", MathPolicy::Fast},
+    {"fastest", MathPolicy::Fastest}};
+
+/// The parts of a policy that a command line or a config file names.
+struct PolicyChoices {
+  std::optional<Narrowing> floats;
+  std::optional<Narrowing> integers;
+  std::optional<MathPolicy> math;
+  /// The card or architecture whose costs decide what pays.
+  std::optional<std::string> card;
+
+  bool operator==(const PolicyChoices &) const = default;
+
+  /// These, with `others` in the gaps.
+  PolicyChoices orElse(const PolicyChoices &others) const {
+    return {floats ? floats : others.floats,
+            integers ? integers : others.integers, math ? math : others.math,
+            card ? card : others.card};
+  }
 };
 
 struct Policy {

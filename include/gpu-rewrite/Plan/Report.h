@@ -65,9 +65,10 @@ void printRemarks(const Plan &plan, bool everything,
 /// The first few of `names`, and how many more there are.
 std::string listSome(const std::set<std::string> &names);
 
-/// Prints what a run narrowed and kept. `spellCommand` gives the user's own
-/// command with an option added.
-void printSummary(const Tally &tally, llvm::StringRef device,
+/// Prints what a run narrowed and kept, under the name of `file` if there is
+/// one. `spellCommand` gives the user's own command with an option added.
+void printSummary(const Tally &tally, llvm::StringRef file,
+                  llvm::StringRef device,
                   llvm::function_ref<std::string(llvm::StringRef)> spellCommand,
                   llvm::raw_ostream &os);
 

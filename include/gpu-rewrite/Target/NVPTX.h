@@ -18,7 +18,22 @@ struct PtxTarget {
   bool flushesSubnormals = false;
   /// Whether any product may fuse with a sum, as is CUDA's default.
   bool fusesFreely = true;
+  /// Whether other files may define what this one uses.
+  bool isRelocatable = false;
 };
+
+/// What the user's own flags allow for the float code that they wrote.
+struct Approximations {
+  enum class Division : uint8_t { Exact, FullRange, Fast };
+
+  Division division = Division::Exact;
+  bool ofRoots = false;
+};
+
+/// Marks that code before the plan, so that they do not reach what it narrows.
+void markApproximations(llvm::Module &module, const Approximations &allowed);
+/// Turns the marks into instructions, after the plan.
+void applyApproximations(llvm::Module &module, const Approximations &allowed);
 
 /// Turns a module of work-item functions that were compiled for the host into a
 /// device module, with a kernel `(closure, count)` for each of them.
@@ -36,7 +51,8 @@ llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
 /// LLVM's PTX gives only the innermost line of inlined code. This makes that
 /// the line from which the user's code calls into a system header.
 void pointLinesAtUserCode(llvm::Module &module,
-                          const std::set<std::string> &userFiles);
+                          const std::set<std::string> &userFiles,
+                          bool isForDebugger);
 
 llvm::Expected<std::string> emitPtx(llvm::Module &module,
                                     const PtxTarget &target);

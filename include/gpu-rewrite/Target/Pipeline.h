@@ -11,6 +11,11 @@ namespace gpurw {
 /// Runs a pipeline in the notation of LLVM's `opt`, for the module's target.
 llvm::Error runPipeline(llvm::Module &module, llvm::StringRef pipeline);
 
+/// Links in from the bitcode file `path` the functions that `module` calls,
+/// with internal linkage. `prepare` sees the library first.
+llvm::Error linkLibrary(llvm::Module &module, llvm::StringRef path,
+                        llvm::function_ref<void(llvm::Module &)> prepare);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_TARGET_PIPELINE_H

@@ -9,9 +9,10 @@ using namespace llvm;
 
 namespace gpurw {
 
-/// Line tables, which Clang makes for the host and under -O0, would mark the
-/// PTX as a debug build, which ptxas does not optimise.
-static void keepOnlyLineDirectives(Module &module) {
+/// Line tables mark the PTX as a debug build, which ptxas does not optimise.
+/// Mere directives do not.
+static void setDebugKind(Module &module,
+                         DICompileUnit::DebugEmissionKind kind) {
   DebugInfoFinder found;
   found.processModule(module);
   if (found.compile_unit_count() == 0)
@@ -21,8 +22,7 @@ static void keepOnlyLineDirectives(Module &module) {
   DICompileUnit *unit = DIBuilder(module).createCompileUnit(
       host.getSourceLanguage(), host.getFile(), host.getProducer(),
       /*isOptimized=*/true,
-      /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
-      DICompileUnit::DebugDirectivesOnly);
+      /*Flags=*/"", /*RV=*/0, /*SplitName=*/"", kind);
   for (DISubprogram *function : found.subprograms())
     if (function->getUnit())
       function->replaceUnit(unit);
@@ -44,8 +44,10 @@ static void replaceQuotes(const Module &module) {
 }
 
 void pointLinesAtUserCode(Module &module,
-                          const std::set<std::string> &userFiles) {
-  keepOnlyLineDirectives(module);
+                          const std::set<std::string> &userFiles,
+                          bool isForDebugger) {
+  setDebugKind(module, isForDebugger ? DICompileUnit::LineTablesOnly
+                                     : DICompileUnit::DebugDirectivesOnly);
   for (Function &function : module) {
     for (Instruction &instruction : instructions(function)) {
       const DILocation *at = instruction.getDebugLoc();

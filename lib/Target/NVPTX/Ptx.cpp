@@ -1,6 +1,7 @@
 //===- Ptx.cpp - From LLVM IR to PTX --------------------------------------===//
 
 #include "../Optimizer.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/Demangle/Demangle.h"
@@ -29,8 +30,8 @@ static Error checkDefinitions(const Module &module) {
       continue;
     return inputError(
         "device code uses '" + demangle(global.getName()) +
-        "', which this file does not define; gpu-rewrite does not link device "
-        "code, so define it here or in a header");
+        "', which this file does not define; define it here or in a header, or "
+        "build with 'gpu-rewrite launch nvcc -rdc=true'");
   }
   return Error::success();
 }
@@ -44,6 +45,21 @@ static void definePureVirtual(Module &module) {
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", function));
   builder.CreateIntrinsic(Intrinsic::trap, {});
   builder.CreateUnreachable();
+}
+
+static void annotateManagedVariables(Module &module) {
+  LLVMContext &context = module.getContext();
+  for (GlobalVariable &variable : module.globals()) {
+    if (variable.getSection() != managedSection)
+      continue;
+    variable.setSection("");
+    module.getOrInsertNamedMetadata("nvvm.annotations")
+        ->addOperand(
+            MDNode::get(context, {ConstantAsMetadata::get(&variable),
+                                  MDString::get(context, "managed"),
+                                  ConstantAsMetadata::get(ConstantInt::get(
+                                      Type::getInt32Ty(context), 1))}));
+  }
 }
 
 /// libdevice works out the error of a rounded product, as in `x - u` after
@@ -104,7 +120,8 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
   if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
     return error;
-  return checkDefinitions(module);
+  annotateManagedVariables(module);
+  return target.isRelocatable ? Error::success() : checkDefinitions(module);
 }
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {

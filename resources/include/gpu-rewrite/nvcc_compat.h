@@ -19,15 +19,9 @@
 
 #define GPURW_DEVICE static __device__ __inline__ __attribute__((always_inline))
 
-// Clang ignores this attribute, and each side would get a variable of its own.
+// Clang ignores this attribute. The section marks the variable for gpu-rewrite.
 #undef __managed__
-#ifdef GPURW_ONLY_READS_SOURCE
-#define __managed__ __device__
-#else
-// clang-format off
-#define __managed__ _Pragma("GCC error \"'gpu-rewrite compile' does not support __managed__ variables; use cudaMallocManaged, or 'gpu-rewrite rewrite' and nvcc\"") __device__
-// clang-format on
-#endif
+#define __managed__ __device__ __attribute__((section("gpurw.managed")))
 
 // Clang keeps `pow(float, int)` in float; the standard and nvcc go to double.
 // Of two equally good overloads, the one with a true `enable_if` is chosen.

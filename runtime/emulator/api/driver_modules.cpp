@@ -21,7 +21,7 @@ static kernel &check_function(CUfunction handle) {
 
 static void load(device &gpu, CUmodule *handle, const ptx::image &image) {
   require(handle != nullptr);
-  *handle = reinterpret_cast<CUmodule>(&gpu.load(image));
+  *handle = reinterpret_cast<CUmodule>(gpu.load({image}).front());
 }
 
 /// `extra` is a list of keys and values.

@@ -1,20 +1,26 @@
 //===- runtime_registration.cpp - What compiled code calls before main ----===//
 
 #include "runtime.h"
+#include <algorithm>
 
 namespace gpurw::emulator {
 namespace {
 
-/// The device code of one file. It is loaded when it is first needed.
+/// The device code of one file, or of all that were linked. It is loaded when
+/// it is first needed.
 struct unit {
-  module &get() {
-    if (loaded == nullptr)
-      loaded = &device::get().load(ptx::image(data));
-    return *loaded;
+  /// The module that has `name`, if any has.
+  module &get(std::string_view name) {
+    if (loaded.empty())
+      loaded = device::get().load(ptx::image::split(data));
+    require(!loaded.empty(), status::invalid_image);
+    const auto found = std::ranges::find_if(
+        loaded, [&](const module *each) { return each->defines(name); });
+    return found != loaded.end() ? **found : *loaded.front();
   }
 
   const void *data;
-  module *loaded = nullptr;
+  std::vector<module *> loaded{};
   /// Where the host keeps the address of each `__managed__` variable.
   std::map<void **, std::string> managed{};
 };
@@ -46,7 +52,7 @@ kernel &find_kernel(const void *host_function) {
     throw failure(status::invalid_device_function,
                   "the address is not a kernel's");
   const auto &[owner, name] = found->second;
-  kernel *code = owner->get().find_kernel(name);
+  kernel *code = owner->get(name).find_kernel(name);
   if (code == nullptr)
     throw failure(status::invalid_device_function,
                   "the program's PTX lacks the kernel '" + demangle(name) +
@@ -63,7 +69,8 @@ const region &find_symbol(const void *host_variable) {
   const auto found = variables.find(host_variable);
   place = found == variables.end()
               ? nullptr
-              : found->second.owner->get().find_variable(found->second.name);
+              : found->second.owner->get(found->second.name)
+                    .find_variable(found->second.name);
   if (place == nullptr)
     throw failure(
         status::invalid_symbol,
@@ -80,8 +87,10 @@ extern "C" {
 
 void **__cudaRegisterFatBinary(void *data) {
   // A damaged image is reported when something in it is used.
-  enter("", needs::nothing,
-        [&](device &gpu) { gpu.note_image(ptx::image(data)); });
+  enter("", needs::nothing, [&](device &gpu) {
+    for (const ptx::image &part : ptx::image::split(data))
+      gpu.note_image(part);
+  });
   const std::scoped_lock hold(device_lock());
   return reinterpret_cast<void **>(
       &registry::get().units.emplace_back(unit{data}));
@@ -116,7 +125,7 @@ char __cudaInitModule(void **handle) {
   unit &owner = unit_of(handle);
   const auto publish = [&](device &) {
     for (const auto &[host_pointer, name] : owner.managed)
-      if (const region *place = owner.get().find_variable(name))
+      if (const region *place = owner.get(name).find_variable(name))
         *host_pointer = place->data;
   };
   // The caller goes on to follow those pointers, whatever the result.

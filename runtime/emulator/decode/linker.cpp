@@ -11,6 +11,7 @@ void linker::link(const ptx::function &entry) {
   // Decoding a function adds those that it calls.
   for (std::size_t done = 0; done < kernel_.functions.size();) {
     function_code &code = kernel_.functions[done++];
+    owner_ = &kernel_.owner->find_holder(code.source->name);
     decoder(*this, code).decode_body();
     code.steps = order_for_convergence(code.steps);
   }
@@ -28,9 +29,8 @@ const function_code &linker::code_for(const ptx::function &callee) {
 void linker::add_indirect_callees() {
   if (std::exchange(has_indirect_callees_, true))
     return;
-  for (const std::string_view name : owner().find_indirect_callees())
-    kernel_.indirect_callees[*owner().address_of(name)] =
-        &code_for(*owner().find_function(name));
+  for (const auto &[address, callee] : owner().find_indirect_callees())
+    kernel_.indirect_callees[address] = &code_for(*callee);
 }
 
 slot linker::constant(const row &values) {

@@ -15,7 +15,8 @@ public:
   void link(const ptx::function &entry);
 
   kernel &result() const { return kernel_; }
-  const module &owner() const { return *kernel_.owner; }
+  /// That of the function being decoded.
+  const module &owner() const { return *owner_; }
 
   /// The code is complete when `link` returns.
   const function_code &code_for(const ptx::function &callee);
@@ -38,6 +39,7 @@ public:
 
 private:
   kernel &kernel_;
+  const module *owner_ = nullptr;
   std::map<const ptx::function *, const function_code *> functions_;
   std::map<std::pair<std::uint64_t, bool>, slot> constants_;
   std::map<const ptx::variable *, std::size_t> shared_;

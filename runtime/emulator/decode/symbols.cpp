@@ -66,8 +66,8 @@ symbol symbols::place(const ptx::variable &variable) {
   const region *placed = link_.owner().find_variable(variable.name);
   if (placed == nullptr)
     throw refusal{"the variable '" + demangle(variable.name) +
-                  "' is not defined in this module, and the emulator does not "
-                  "link device code"};
+                  "' is defined neither in this module nor in one that is "
+                  "linked with it"};
   return {std::nullopt, 4, placed->address, variable.where};
 }
 
@@ -83,7 +83,7 @@ std::optional<symbol> symbols::find(std::string_view name,
   }
   if (const auto *variable = std::get_if<ptx::variable>(local))
     return place(*variable);
-  const auto &variables = link_.owner().syntax().variables;
+  const auto &variables = link_.owner().find_definer(name).syntax().variables;
   if (const auto found = variables.find(name); found != variables.end())
     return place(found->second);
   if (const std::optional<std::uint64_t> code = link_.owner().address_of(name))

@@ -49,10 +49,16 @@ device &device::get() {
 
 bool device::exists() { return only_device != nullptr; }
 
-module &device::load(const ptx::image &image) {
-  module &loaded = modules_.emplace_back(image, global_);
-  note_image(image);
-  return loaded;
+std::vector<module *> device::load(const std::vector<ptx::image> &images) {
+  std::list<module> added;
+  std::vector<module *> all;
+  for (const ptx::image &image : images)
+    all.push_back(&added.emplace_back(image, global_));
+  module::link(all);
+  modules_.splice(modules_.end(), added);
+  for (const ptx::image &image : images)
+    note_image(image);
+  return all;
 }
 
 module &device::check(const void *handle) {

@@ -42,7 +42,8 @@ public:
     arch_ = std::max(arch_, image.arch());
   }
 
-  module &load(const ptx::image &image);
+  /// Links the modules with each other.
+  std::vector<module *> load(const std::vector<ptx::image> &images);
   /// Throws unless the module is loaded.
   module &check(const void *handle);
   void unload(const module &loaded);

@@ -55,7 +55,7 @@ void emit_indirect_call(decoder &d, reg<u64> pointer, const call_site &site) {
           if (callee == callees.end())
             in.fail(first_of(left), status::invalid_program_counter,
                     "a call goes to " + to_hex(target) +
-                        ", where this file has no device function");
+                        ", where the linked files have no device function");
           lanes alike = 0;
           for_each_lane(left, [&](unsigned lane) {
             alike |= targets[lane] == target ? lanes{1} << lane : 0;

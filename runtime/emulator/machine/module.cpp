@@ -35,7 +35,6 @@ module::module(const ptx::image &image,
       place.name = demangle(name);
       variables_[name] = &place;
     }
-    reset();
   } catch (...) {
     release_variables();
     throw;
@@ -43,6 +42,47 @@ module::module(const ptx::image &image,
 }
 
 module::~module() { release_variables(); }
+
+void module::link(const std::vector<module *> &all) {
+  for (module *each : all)
+    each->linked_ = all;
+  for (module *each : all)
+    each->reset();
+}
+
+std::optional<ptx::linkage> module::find_linkage(std::string_view name) const {
+  if (const auto found = syntax_.variables.find(name);
+      found != syntax_.variables.end() && !found->second.is_extern)
+    return found->second.reach;
+  if (const auto found = syntax_.functions.find(name);
+      found != syntax_.functions.end() && found->second.has_body)
+    return found->second.reach;
+  return std::nullopt;
+}
+
+module &module::find_definer(std::string_view name) const {
+  module *best = *std::ranges::find(linked_, this);
+  if (linked_.size() == 1 || find_linkage(name) == ptx::linkage::local)
+    return *best;
+  ptx::linkage highest = ptx::linkage::local;
+  for (module *other : linked_) {
+    if (const std::optional<ptx::linkage> reach = other->find_linkage(name);
+        reach > highest) {
+      highest = *reach;
+      best = other;
+    }
+  }
+  return *best;
+}
+
+const module &module::find_holder(std::string_view part) const {
+  for (const module *other : linked_)
+    if (const std::string &text = other->syntax_.text;
+        std::greater_equal()(part.data(), text.data()) &&
+        std::less()(part.data(), text.data() + text.size()))
+      return *other;
+  return *this;
+}
 
 void module::release_variables() {
   for (const auto &[name, place] : variables_)
@@ -72,6 +112,8 @@ void module::reset() {
 }
 
 kernel *module::find_kernel(std::string_view name) {
+  if (module &definer = find_definer(name); &definer != this)
+    return definer.find_kernel(name);
   const ptx::function *source = find_function(name);
   if (source == nullptr || !source->is_kernel || !source->has_body)
     return nullptr;
@@ -90,44 +132,51 @@ kernel *module::find_kernel(std::string_view name) {
 }
 
 const region *module::find_variable(std::string_view name) const {
-  const auto found = variables_.find(name);
-  return found != variables_.end() ? found->second : nullptr;
+  const auto &variables = find_definer(name).variables_;
+  const auto found = variables.find(name);
+  return found != variables.end() ? found->second : nullptr;
 }
 
 const ptx::function *module::find_function(std::string_view name) const {
   if (const auto alias = syntax_.aliases.find(name);
       alias != syntax_.aliases.end())
     name = alias->second;
-  const auto found = syntax_.functions.find(name);
-  return found != syntax_.functions.end() ? &found->second : nullptr;
+  const auto &functions = find_definer(name).syntax_.functions;
+  const auto found = functions.find(name);
+  return found != functions.end() ? &found->second : nullptr;
 }
 
 std::optional<std::uint64_t> module::address_of(std::string_view name) const {
   if (const region *variable = find_variable(name))
     return variable->address;
   // Each name has a place of its own in the text. C++ needs the low bit clear.
-  if (const ptx::function *function = find_function(name))
-    return function_window + (id_ << 36) +
-           (16 * (function->name.data() - syntax_.text.data()));
-  return std::nullopt;
+  const ptx::function *function = find_function(name);
+  if (function == nullptr)
+    return std::nullopt;
+  const module &holder = find_holder(function->name);
+  return function_window + (holder.id_ << 36) +
+         (16 * (function->name.data() - holder.syntax_.text.data()));
 }
 
-std::set<std::string_view> module::find_indirect_callees() const {
-  std::set<std::string_view> names;
-  const auto note = [&](const ptx::operand &use) {
-    if (const ptx::function *callee = find_function(use.name);
-        callee != nullptr && callee->has_body && !callee->is_kernel)
-      names.insert(callee->name);
-  };
-  for (const auto &[name, variable] : syntax_.variables)
-    for (const ptx::relocation &use : variable.relocations)
-      note(use.symbol);
-  for (const auto &[name, function] : syntax_.functions)
-    for (const ptx::statement &statement : function.body)
-      if (statement.opcode != "call")
-        for (const ptx::operand &use : statement.operands)
-          note(use);
-  return names;
+std::map<std::uint64_t, const ptx::function *>
+module::find_indirect_callees() const {
+  std::map<std::uint64_t, const ptx::function *> callees;
+  for (const module *user : linked_) {
+    const auto note = [&](const ptx::operand &use) {
+      if (const ptx::function *callee = user->find_function(use.name);
+          callee != nullptr && callee->has_body && !callee->is_kernel)
+        callees[*user->address_of(use.name)] = callee;
+    };
+    for (const auto &[name, variable] : user->syntax_.variables)
+      for (const ptx::relocation &use : variable.relocations)
+        note(use.symbol);
+    for (const auto &[name, function] : user->syntax_.functions)
+      for (const ptx::statement &statement : function.body)
+        if (statement.opcode != "call")
+          for (const ptx::operand &use : statement.operands)
+            note(use);
+  }
+  return callees;
 }
 
 std::size_t module::constant_size() const {
@@ -142,6 +191,9 @@ std::string demangle(std::string_view symbol) {
   constexpr std::string_view twin = "__i32";
   if (symbol.ends_with(twin))
     return demangle(symbol.substr(0, symbol.size() - twin.size())).append(twin);
+  // In relocatable code, the symbol of a kernel that is one file's own ends in
+  // a hash.
+  symbol = symbol.substr(0, symbol.find("__intern__"));
   const std::unique_ptr<char, void (*)(void *)> text(
       symbol.starts_with("_Z")
           ? abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr,

@@ -42,18 +42,23 @@ static std::string on_one_line(std::string_view text) {
 
 std::string describe_place(const frame &in, const instruction &at,
                            const kernel &code) {
-  const ptx::module &syntax = code.owner->syntax();
   if (at.source == nullptr)
     return "";
+  const auto syntax_of =
+      [&](const ptx::statement &statement) -> const ptx::module & {
+    return code.owner->find_holder(statement.text).syntax();
+  };
+  const ptx::module &syntax = syntax_of(*at.source);
   std::string text = describe_source(syntax, *at.source, "at");
   if (syntax.files.empty())
     text = "\n  at an unknown source line; build with -g, or with nvcc's "
            "-lineinfo";
   const frame *callee = &in;
   for (unsigned shown = 0; callee->caller != nullptr && shown < most_frames;
-       ++shown, callee = callee->caller)
-    text +=
-        describe_source(syntax, *callee->resume_at[-1].source, "called from");
+       ++shown, callee = callee->caller) {
+    const ptx::statement &call = *callee->resume_at[-1].source;
+    text += describe_source(syntax_of(call), call, "called from");
+  }
   return text + "\n  PTX line " +
          std::to_string(syntax.line_of(at.source->text)) + ":" +
          on_one_line(at.source->text);

@@ -24,6 +24,8 @@ struct wrapper {
   std::uint32_t signature;
   std::uint32_t version;
   const void *data;
+  /// In version 2, a list that ends with null.
+  const void *const *parts;
 };
 
 struct fat_header {
@@ -96,6 +98,17 @@ image::image(const void *data, std::size_t size) {
   }
 }
 
+std::vector<image> image::split(const void *data) {
+  const auto *outer = static_cast<const wrapper *>(data);
+  if (read_text(data, 4) != wrapper::magic || outer->version != 2 ||
+      outer->parts == nullptr)
+    return {image(data)};
+  std::vector<image> parts;
+  for (const void *const *part = outer->parts; *part != nullptr; ++part)
+    parts.emplace_back(*part);
+  return parts;
+}
+
 void image::read_fat_binary(bytes entries) {
   std::map<unsigned, bytes> machine_code;
   while (!entries.empty()) {
@@ -124,7 +137,7 @@ std::string_view image::text() const {
       is_compressed_
           ? "the program's PTX is compressed; give nvcc -no-compress"
           : "the program holds no PTX, and only PTX can be emulated; build it "
-            "with an option such as -arch=sm_75, and without -rdc");
+            "with an option such as -arch=sm_75");
 }
 
 std::map<std::string, unsigned, std::less<>> image::register_counts() const {

@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpurw::emulator::ptx {
 
@@ -18,6 +19,10 @@ public:
   /// CUDA passes most images without a size. The data must outlive this object.
   explicit image(const void *data,
                  std::size_t size = std::numeric_limits<std::size_t>::max());
+
+  /// The images that the device linker made `data` from, since it keeps no PTX.
+  /// Otherwise that one.
+  static std::vector<image> split(const void *data);
 
   /// Of several, the PTX for the oldest architecture, which asks the least of
   /// the emulator. Throws if there is none that can be read.

@@ -25,6 +25,11 @@ public:
 private:
   void parse_directive() {
     const bool is_extern = in_.accept(".extern");
+    reach_ = linkage::local;
+    if (in_.accept(".visible"))
+      reach_ = linkage::visible;
+    else if (in_.accept(".weak") || in_.accept(".common"))
+      reach_ = linkage::weak;
     const std::string_view word =
         in_.expect(token::dotted, "a directive").substr(1);
     if (word == "entry" || word == "func")
@@ -43,7 +48,7 @@ private:
       in_.skip_past(";");
     else if (word == "address_size")
       in_.expect("64");
-    else if (word != "visible" && word != "weak" && word != "common")
+    else
       in_.fail("'." + std::string(word) + "' is not a directive");
   }
 
@@ -94,6 +99,7 @@ private:
     do {
       variable parsed = parse_variable(in_, where, given);
       parsed.is_extern = is_extern;
+      parsed.reach = reach_;
       if (!is_extern || !module_.variables.contains(parsed.name))
         module_.variables[parsed.name] = std::move(parsed);
     } while (in_.accept(","));
@@ -155,6 +161,7 @@ private:
   void parse_function(bool is_kernel) {
     function parsed;
     parsed.is_kernel = is_kernel;
+    parsed.reach = reach_;
     parsed.results = parse_parameters(parsed);
     parsed.name = in_.expect(token::name, "a function's name");
     parsed.parameters = parse_parameters(parsed);
@@ -274,6 +281,7 @@ private:
 
   module &module_;
   lexer in_;
+  linkage reach_ = linkage::local;
   std::uint32_t location_ = 0;
   std::map<position, std::uint32_t> latest_;
 };

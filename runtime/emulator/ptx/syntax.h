@@ -101,8 +101,12 @@ struct relocation {
   operand symbol;
 };
 
+/// Of the definitions of one name in linked modules, the highest counts.
+enum class linkage : std::uint8_t { local, weak, visible };
+
 struct variable {
   std::string_view name;
+  linkage reach = linkage::local;
   space where = space::global;
   std::size_t size = 0;
   std::size_t alignment = 1;
@@ -136,6 +140,7 @@ struct scope {
 
 struct function {
   std::string_view name;
+  linkage reach = linkage::local;
   bool is_kernel = false;
   /// Declared in the first scope.
   std::vector<std::string_view> parameters;

@@ -1,0 +1,208 @@
+//===- Cxx.cpp - In front of a C++ compiler -------------------------------===//
+
+#include "Step.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+using Goal = GccCommand::Goal;
+
+namespace {
+
+class CxxCall {
+public:
+  CxxCall(Launch &launch, GccCommand command)
+      : launch(launch), command(std::move(command)) {}
+
+  Expected<int> run();
+
+private:
+  /// For `source` alone, with the array library in reach.
+  std::vector<std::string> getArguments(const GccCommand::Source &source,
+                                        ArrayRef<std::string> more) const;
+  Expected<bool> usesArrays(const GccCommand::Source &source);
+  DependencyRequest getRequest(const GccCommand::Source &source) const;
+  Expected<int> build(const GccCommand::Source &source,
+                      const std::string &object);
+  Expected<int> runRest(const std::map<size_t, std::string> &objects);
+
+  Launch &launch;
+  GccCommand command;
+};
+
+} // namespace
+
+std::vector<std::string>
+CxxCall::getArguments(const GccCommand::Source &source,
+                      ArrayRef<std::string> more) const {
+  std::vector<std::string> arguments = command.flags;
+  append_values(arguments, "-idirafter",
+                launch.installation.getResource("include"), "-x",
+                source.language, source.path);
+  append_range(arguments, more);
+  return arguments;
+}
+
+static bool isCxx(const GccCommand::Source &source) {
+  return source.language == "c++" && source.path != "-";
+}
+
+Expected<bool> CxxCall::usesArrays(const GccCommand::Source &source) {
+  if (!isCxx(source))
+    return false;
+  Expected<ProgramResult> headers =
+      launch.askCompiler(getArguments(source, {"-M", "-MG"}));
+  if (!headers)
+    return headers.takeError();
+  return StringRef(headers->output).contains("gpu-rewrite/device.h");
+}
+
+static std::string getUsualObject(StringRef source) {
+  return replaceExtension(sys::path::filename(source), ".o");
+}
+
+DependencyRequest CxxCall::getRequest(const GccCommand::Source &source) const {
+  if (!command.wantsDependencies)
+    return {};
+  DependencyRequest request = command.dependencies;
+  bool onlyLists = command.goal == Goal::Dependencies;
+  std::string product = command.output.empty() || onlyLists
+                            ? getUsualObject(source.path)
+                            : command.output;
+  if (request.target.empty())
+    request.target = escapeForMake(product);
+  if (request.file.empty())
+    request.file = !onlyLists               ? replaceExtension(product, ".d")
+                   : command.output.empty() ? "-"
+                                            : command.output;
+  return request;
+}
+
+Expected<int> CxxCall::build(const GccCommand::Source &source,
+                             const std::string &object) {
+
+  Step step(launch, source.path);
+  Options &options = step.options;
+  if (Error error =
+          adoptHostFlags(launch, launch.compiler, command.flags, options)
+              .moveInto(step.hasFatalWarnings))
+    return error;
+  // One parse serves the host and the kernels.
+  options.flags = options.build.hostFlags;
+  append_values(options.flags, "-x", "c++");
+  if (Error error = step.begin(
+          command.goal == Goal::Link ? getUsualObject(source.path) : object))
+    return error;
+
+  scope_exit printMessages([&] { step.printMessages(); });
+  if (command.goal == Goal::Dependencies ||
+      command.goal == Goal::Preprocessed) {
+    if (Error error = step.scan(/*isCuda=*/false))
+      return error;
+    return command.goal == Goal::Dependencies
+               ? step.writeDependencies(getRequest(source))
+               : step.writeDigest(command.output);
+  }
+  Expected<CompiledFile> compiled =
+      compileArrayProgram(*step.session, source.path);
+  if (!compiled)
+    return compiled.takeError();
+  Expected<std::string> contents = readFile(compiled->object);
+  if (!contents)
+    return contents.takeError();
+  return step.finish({{object, *contents}}, getRequest(source),
+                     getArguments(source, {"-fsyntax-only"}));
+}
+
+static bool needsRuntime(const std::string &file) {
+  auto contents = MemoryBuffer::getFile(file, /*IsText=*/false,
+                                        /*RequiresNullTerminator=*/false);
+  return contents &&
+         (*contents)->getBuffer().contains("_ZN5gpurw13select_deviceEv");
+}
+
+/// `objects` stand in for the sources at those places.
+Expected<int> CxxCall::runRest(const std::map<size_t, std::string> &objects) {
+  bool links = command.goal == Goal::Link;
+  if (!links && !objects.empty() && objects.size() == command.sources.size())
+    return 0;
+  std::vector<std::string> arguments;
+  for (auto [index, word] : enumerate(
+           objects.empty() ? launch.getArguments() : ArrayRef(command.words))) {
+    auto object = objects.find(index);
+    if (object == objects.end())
+      arguments.push_back(word);
+    else if (links)
+      append_values(arguments, "-Xlinker", object->second);
+  }
+  if (links && (!objects.empty() || any_of(command.linkerInputs, needsRuntime)))
+    append_values(arguments, "-Xlinker",
+                  launch.installation.getResource("libgpurwRuntime.a"),
+                  "-pthread", "-ldl");
+  if (links && launch.isForEmulator() &&
+      (!command.sources.empty() || !command.linkerInputs.empty()))
+    for (const std::string &folder :
+         {launch.installation.getResource("emulator"),
+          launch.installation.resources})
+      append_values(arguments, "-Xlinker", "-rpath", "-Xlinker", folder);
+  return launch.runCompiler(arguments);
+}
+
+Expected<int> CxxCall::run() {
+  if (command.goal != Goal::Link && command.sources.size() > 1 &&
+      !command.output.empty())
+    return launch.runCompiler(launch.getArguments());
+  std::map<size_t, std::string> objects;
+  for (const GccCommand::Source &source : command.sources) {
+    if (source.language == "cuda")
+      return launch.fallBack(
+          inputError("'launch' takes CUDA only from nvcc's command line"),
+          source.path, launch.getArguments());
+    Expected<bool> isOurs = usesArrays(source);
+    if (!isOurs)
+      return isOurs.takeError();
+    if (!*isOurs)
+      continue;
+    if (command.goal == Goal::Assembly)
+      return inputError("'launch' does not stop at assembly for a file that "
+                        "uses the array library; use -c",
+                        {source.path});
+    if (command.goal == Goal::Preprocessed && isRunByOtherCache())
+      return refuseOtherCache();
+    if (command.goal == Goal::Preprocessed && !isRunByOwnCache()) {
+      std::vector<std::string> arguments = launch.getArguments().vec();
+      append_values(arguments, "-idirafter",
+                    launch.installation.getResource("include"));
+      return launch.runCompiler(arguments);
+    }
+    Expected<std::string> object =
+        command.goal == Goal::Link
+            ? launch.scratch.reserve(getUsualObject(source.path))
+            : Expected<std::string>(command.output.empty()
+                                        ? getUsualObject(source.path)
+                                        : command.output);
+    if (!object)
+      return object.takeError();
+    if (Expected<int> status = build(source, *object); !status || *status != 0)
+      return status;
+    objects[source.index] = *object;
+  }
+  return runRest(objects);
+}
+
+Expected<int> launchCxx(Launch &launch) {
+  Expected<GccCommand> command = readGccCommand(launch.getArguments());
+  // The compiler has its own words for what is wrong.
+  if (!command) {
+    consumeError(command.takeError());
+    return launch.runCompiler(launch.getArguments());
+  }
+  return CxxCall(launch, std::move(*command)).run();
+}
+
+} // namespace gpurw

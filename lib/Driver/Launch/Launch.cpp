@@ -1,0 +1,92 @@
+//===- Launch.cpp - Standing in front of a compiler -----------------------===//
+
+#include "Launch.h"
+#include "../Commands.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
+
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+Expected<std::string> findProgram(StringRef name) {
+  ErrorOr<std::string> path = sys::findProgramByName(name.empty() ? "/" : name);
+  if (!path || !sys::fs::can_execute(*path))
+    return inputError("cannot find the program '" + name +
+                      "'; after the options of 'launch' comes a compiler, such "
+                      "as nvcc or g++");
+  return *path;
+}
+
+Expected<int> runInForeground(ArrayRef<std::string> command) {
+  std::string cause;
+  int status = sys::ExecuteAndWait(
+      command.front(), SmallVector<StringRef>(command.begin(), command.end()),
+      std::nullopt, {}, 0, 0, &cause);
+  if (status < 0)
+    return inputError("'" + sys::path::filename(command.front()) +
+                      "' failed: " + cause);
+  return status;
+}
+
+static std::vector<std::string> prepend(const std::string &program,
+                                        ArrayRef<std::string> arguments) {
+  std::vector<std::string> command{program};
+  append_range(command, arguments);
+  return command;
+}
+
+Expected<int> Launch::runCompiler(ArrayRef<std::string> arguments) {
+  out.flush();
+  log.flush();
+  return runInForeground(prepend(compiler, arguments));
+}
+
+Expected<ProgramResult> Launch::askCompiler(ArrayRef<std::string> arguments) {
+  return scratch.capture(prepend(compiler, arguments));
+}
+
+Expected<int> Launch::fallBack(Error cause, StringRef source,
+                               ArrayRef<std::string> arguments) {
+  StringRef name = sys::path::filename(compiler);
+  if (!options.fallsBack)
+    return joinErrors(
+        std::move(cause),
+        inputError(
+            "'" + source +
+            "' cannot be rewritten; with 'gpu-rewrite launch --fallback', " +
+            name + " builds such a file as it is"));
+  printer.print({source.str()}, SourceMgr::DK_Warning,
+                "not rewritten, and built by " + name + ": " +
+                    toString(std::move(cause)));
+  return runCompiler(arguments);
+}
+
+Expected<int> launchCompiler(const Options &options,
+                             const Installation &installation, raw_ostream &out,
+                             raw_ostream &log) {
+  Launch launch(options, installation, out, log);
+  StringRef name = sys::path::filename(options.compilerCommand.front());
+  if (Error error = findProgram(options.compilerCommand.front())
+                        .moveInto(launch.compiler))
+    return error;
+  if (name == "ccache")
+    return launchCache(launch);
+  if (is_contained({"sccache", "distcc", "icecc", "buildcache", "gpu-rewrite"},
+                   name))
+    return inputError("'launch' cannot stand in front of '" + name +
+                      "'; it takes a compiler, or ccache and a compiler");
+  if (name == "nvcc_wrapper")
+    return inputError("'launch' cannot see what nvcc_wrapper compiles; have "
+                      "that script call 'gpu-rewrite launch nvcc'");
+
+  bool isNvcc = name.contains("nvcc") ||
+                sys::path::filename(getRealPath(launch.compiler)) == "nvcc";
+  return isNvcc ? launchNvcc(launch) : launchCxx(launch);
+}
+
+} // namespace gpurw

@@ -1,0 +1,71 @@
+//===- Launch.h - Standing in front of a compiler ---------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_DRIVER_LAUNCH_LAUNCH_H
+#define GPU_REWRITE_LIB_DRIVER_LAUNCH_LAUNCH_H
+
+#include "../Session.h"
+#include "gpu-rewrite/Frontend/GccArguments.h"
+
+namespace gpurw {
+
+/// One call of `gpu-rewrite launch`. What returns a number returns an exit
+/// status.
+class Launch {
+public:
+  Launch(const Options &options, const Installation &installation,
+         llvm::raw_ostream &out, llvm::raw_ostream &log)
+      : options(options), installation(installation), out(out), log(log),
+        printer(log) {}
+
+  /// The words after the compiler's name.
+  llvm::ArrayRef<std::string> getArguments() const {
+    return llvm::ArrayRef(options.compilerCommand).drop_front();
+  }
+  bool isForEmulator() const { return options.device == Device::Emulator; }
+
+  /// Runs the compiler, with our standard streams.
+  llvm::Expected<int> runCompiler(llvm::ArrayRef<std::string> arguments);
+  llvm::Expected<ProgramResult>
+  askCompiler(llvm::ArrayRef<std::string> arguments);
+
+  /// Under `--fallback`, says why `source` is not rewritten and runs the
+  /// compiler. Otherwise returns `cause`, with the way out.
+  llvm::Expected<int> fallBack(llvm::Error cause, llvm::StringRef source,
+                               llvm::ArrayRef<std::string> arguments);
+
+  const Options &options;
+  const Installation &installation;
+  llvm::raw_ostream &out;
+  llvm::raw_ostream &log;
+  DiagnosticPrinter printer;
+  Scratch scratch;
+  /// Its path.
+  std::string compiler;
+};
+
+llvm::Expected<std::string> findProgram(llvm::StringRef name);
+/// Runs `command` with our standard streams.
+llvm::Expected<int> runInForeground(llvm::ArrayRef<std::string> command);
+
+llvm::Expected<int> launchNvcc(Launch &launch);
+llvm::Expected<int> launchCxx(Launch &launch);
+/// Has ccache run the rest of the command through gpu-rewrite.
+llvm::Expected<int> launchCache(Launch &launch);
+
+/// Whether `launchCache` has led to this run.
+bool isRunByOwnCache();
+/// Whether a ccache that knows nothing of gpu-rewrite has started it.
+bool isRunByOtherCache();
+/// The answer when such a ccache asks for preprocessed source. It then compiles
+/// without caching.
+llvm::Error refuseOtherCache();
+
+/// Sets the flags of both sides from those for `compiler`, which also chooses
+/// the headers. Returns whether they make errors of warnings.
+llvm::Expected<bool> adoptHostFlags(Launch &launch, llvm::StringRef compiler,
+                                    llvm::ArrayRef<std::string> flags,
+                                    Options &options);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_DRIVER_LAUNCH_LAUNCH_H

@@ -1,0 +1,119 @@
+//===- Step.cpp - One source file of a build ------------------------------===//
+
+#include "Step.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+std::string replaceExtension(StringRef path, StringRef extension) {
+  SmallString<128> result(path);
+  sys::path::replace_extension(result, extension);
+  return std::string(result);
+}
+
+Step::Step(Launch &launch, const std::string &source)
+    : options(launch.options), launch(launch), source(source) {
+  options.files = {source};
+  options.emit = Emit::Obj;
+}
+
+Error Step::begin(StringRef output) {
+  // A name that is only an ending gives each file a report beside its object.
+  if (is_contained({".json", ".sarif", ".html"}, options.reportFile))
+    options.reportFile = output.str() + options.reportFile;
+  if (Error error = options.settlePolicy(source))
+    return error;
+  session.emplace(options, launch.installation, launch.out, log);
+  return Error::success();
+}
+
+void Step::printMessages(bool areFatal) {
+  launch.log << (areFatal ? messages
+                          : join(split(messages, "error: "), "note: "));
+  messages.clear();
+}
+
+Error Step::scan(bool isCuda) {
+  for (auto [index, arch] : enumerate(options.archs)) {
+    Expected<ParseJob> job = session->makeJob(source, arch, isCuda);
+    if (!job)
+      return job.takeError();
+    job->showsWarnings = false;
+    if (!preprocess(*job, /*forHost=*/false, log) ||
+        (isCuda && index == 0 && !preprocess(*job, /*forHost=*/true, log)))
+      return inputError("Clang cannot preprocess '" + source + "'");
+  }
+  return Error::success();
+}
+
+OutputFile Step::listDependencies(const DependencyRequest &request) const {
+  std::vector<std::string> files;
+  StringRef own = sys::path::remove_leading_dotslash(source);
+  for (const auto &[path, isSystem] : session->inputs)
+    if (path != own && (request.listsSystemHeaders || !isSystem))
+      files.push_back(escapeForMake(path));
+  // CMake may read the list from another folder.
+  if (std::optional<std::string> config = options.findConfig(source))
+    files.push_back(escapeForMake(
+        sys::path::is_absolute(source) ? getAbsolutePath(*config) : *config));
+
+  std::string text = request.target + " : " + escapeForMake(source);
+  for (const std::string &file : files)
+    text += " \\\n    " + file;
+  text += "\n";
+  if (request.hasPhonyTargets)
+    for (const std::string &file : files)
+      text += "\n" + file + ":\n";
+  return {request.file, text};
+}
+
+static Expected<int> toStatus(Error error) {
+  if (error)
+    return error;
+  return 0;
+}
+
+Expected<int> Step::writeDependencies(const DependencyRequest &request) {
+  return toStatus(writeFiles(listDependencies(request), launch.out));
+}
+
+Expected<int> Step::writeDigest(const std::string &path) {
+  std::string text = llvm::join(options.flags, " ") + "\n";
+  for (const std::string &file : make_first_range(session->inputs)) {
+    Expected<std::string> contents = readFile(file);
+    if (!contents)
+      return contents.takeError();
+    // ccache takes the headers from such lines.
+    text += "# 1 \"" + file + "\"\n" + utohexstr(xxh3_64bits(*contents)) + "\n";
+  }
+  return toStatus(writeFiles({{path.empty() ? "-" : path, text}}, launch.out));
+}
+
+Expected<int> Step::finish(std::vector<OutputFile> outputs,
+                           const DependencyRequest &request,
+                           ArrayRef<std::string> check) {
+  if (hasFatalWarnings && StringRef(messages).contains("warning: ")) {
+    Expected<ProgramResult> verdict = launch.askCompiler(check);
+    if (!verdict)
+      return verdict.takeError();
+    if (verdict->status != 0) {
+      launch.log << verdict->output;
+      return verdict->status;
+    }
+  }
+  if (!request.file.empty())
+    outputs.push_back(listDependencies(request));
+  Error error = session->finish(std::move(outputs));
+  if (!error)
+    session->printSummary();
+  printMessages();
+  return toStatus(std::move(error));
+}
+
+} // namespace gpurw

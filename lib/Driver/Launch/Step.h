@@ -1,0 +1,56 @@
+//===- Step.h - One source file of a build ----------------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_DRIVER_LAUNCH_STEP_H
+#define GPU_REWRITE_LIB_DRIVER_LAUNCH_STEP_H
+
+#include "../Stages.h"
+#include "Launch.h"
+
+namespace gpurw {
+
+/// The compilation of one file. Its messages are held back, since the file may
+/// yet go to the compiler.
+class Step {
+public:
+  Step(Launch &launch, const std::string &source);
+
+  /// Call once `options` has all that the compiler's flags say.
+  llvm::Error begin(llvm::StringRef output);
+
+  /// Finds what the file reads, without compiling it.
+  llvm::Error scan(bool isCuda);
+  /// After `scan`: the list for Make.
+  llvm::Expected<int> writeDependencies(const DependencyRequest &request);
+  /// After `scan`: what stands in for the preprocessor's output under ccache.
+  /// That output would lack the steering comments.
+  llvm::Expected<int> writeDigest(const std::string &path);
+
+  /// The compiler, given `check`, judges whether warnings are errors. Then this
+  /// writes `outputs`, the list and the report.
+  llvm::Expected<int> finish(std::vector<OutputFile> outputs,
+                             const DependencyRequest &request,
+                             llvm::ArrayRef<std::string> check);
+
+  /// Errors are printed as notes unless they `areFatal`.
+  void printMessages(bool areFatal = true);
+
+  Options options;
+  bool hasFatalWarnings = false;
+  /// From `begin` on.
+  std::optional<Session> session;
+
+private:
+  OutputFile listDependencies(const DependencyRequest &request) const;
+
+  Launch &launch;
+  std::string source;
+  std::string messages;
+  llvm::raw_string_ostream log{messages};
+};
+
+/// `path` with another extension, which begins with its dot.
+std::string replaceExtension(llvm::StringRef path, llvm::StringRef extension);
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_DRIVER_LAUNCH_STEP_H

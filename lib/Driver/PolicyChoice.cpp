@@ -1,0 +1,84 @@
+//===- PolicyChoice.cpp - The policy and the card of a run ----------------===//
+
+#include "Files.h"
+#include "Options.h"
+#include "gpu-rewrite/Plan/Config.h"
+#include "gpu-rewrite/Plan/Error.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+std::optional<DeviceCosts> findSlowest(ArrayRef<std::string> archs) {
+  std::optional<DeviceCosts> slowest;
+  for (const std::string &arch : archs)
+    if (std::optional<DeviceCosts> costs = findGpuCosts(arch);
+        costs &&
+        (!slowest || costs->doubleOperation > slowest->doubleOperation))
+      slowest = costs;
+  return slowest;
+}
+
+std::optional<std::string> Options::findConfig(StringRef source) const {
+  if (!policy.rewrite)
+    return std::nullopt;
+  return configFile.empty() ? Config::findAbove(source) : configFile;
+}
+
+static Error checkCard(const std::optional<std::string> &card, StringRef key,
+                       const SourcePosition &position) {
+  if (!card || findGpuCosts(*card))
+    return Error::success();
+  return inputError("unknown card '" + *card + "'; " + key +
+                        " takes an architecture such as sm_90, or " +
+                        listGpuNames(),
+                    position);
+}
+
+static Expected<PolicyChoices>
+readChoices(const std::optional<std::string> &path) {
+  if (!path)
+    return PolicyChoices();
+  Expected<std::string> text = readFile(*path);
+  if (!text)
+    return text.takeError();
+  Expected<Config> config = Config::parse(*path, *text);
+  if (!config)
+    return config.takeError();
+  if (Error error =
+          checkCard(config->policy.card, "'target-gpu'", config->cardPosition))
+    return error;
+  return config->policy;
+}
+
+Error Options::settlePolicy(ArrayRef<std::string> sources) {
+  if (Error error = checkCard(choices.card, "--target-gpu", {}))
+    return error;
+  std::optional<PolicyChoices> settled;
+  for (const std::string &source : sources) {
+    Expected<PolicyChoices> own = readChoices(findConfig(source));
+    if (!own)
+      return own.takeError();
+    // An audit looks at the code as it is written.
+    if (command == Command::Audit)
+      own = PolicyChoices{{}, {}, {}, own->card};
+    if (settled && *settled != choices.orElse(*own))
+      return inputError("the config files of '" + sources.front() + "' and '" +
+                        source +
+                        "' set different policies; take them one at a time, or "
+                        "choose with options or --config");
+    settled = choices.orElse(*own);
+  }
+  auto [floats, integers, math, card] = settled.value_or(choices);
+  policy.floats = floats.value_or(policy.floats);
+  policy.integers = integers.value_or(policy.integers);
+  policy.math = math.value_or(policy.math);
+  std::optional<DeviceCosts> costs = card         ? findGpuCosts(*card)
+                                     : namesArchs ? findSlowest(archs)
+                                                  : std::nullopt;
+  namesCard = costs.has_value();
+  gpuCosts = costs.value_or(DeviceCosts{});
+  return Error::success();
+}
+
+} // namespace gpurw

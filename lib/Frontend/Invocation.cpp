@@ -1,0 +1,129 @@
+//===- Invocation.cpp - Setting Clang up for a job ------------------------===//
+
+#include "Invocation.h"
+#include "clang/CodeGen/CodeGenAction.h"
+#include "clang/Driver/CreateInvocationFromArgs.h"
+#include "clang/Frontend/FrontendActions.h"
+#include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/PreprocessorOptions.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace gpurw {
+
+std::shared_ptr<CompilerInvocation>
+createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
+  std::vector<std::string> arguments = job.getSourceFlags(forHost);
+  if (!forHost || !asksForDebugInfo(arguments))
+    llvm::append_values(arguments, "-gline-tables-only",
+                        "-fdebug-compilation-dir=.");
+  if (job.toolkit)
+    arguments.emplace_back(forHost ? "--cuda-host-only" : "--cuda-device-only");
+  std::vector<const char *> command{job.installation.clang.c_str()};
+  for (const std::string &argument : arguments)
+    command.push_back(argument.c_str());
+  std::string file =
+      (StringRef(job.file).starts_with("-") ? "./" : "") + job.file;
+  command.push_back(file.c_str());
+
+  DiagnosticOptions options;
+  TextDiagnosticPrinter printer(log, options);
+  printer.setPrefix("gpu-rewrite");
+  CreateInvocationOptions settings;
+  settings.Diags = CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), options, &printer,
+      /*ShouldOwnClient=*/false);
+  settings.Diags->setIgnoreAllWarnings(true);
+  std::shared_ptr<CompilerInvocation> invocation =
+      clang::createInvocation(command, settings);
+  if (!invocation || settings.Diags->hasErrorOccurred())
+    return nullptr;
+  invocation->getFrontendOpts().DisableFree = false;
+  // At -O0 or with -fno-inline, Clang would forbid optimising the kernels.
+  CodeGenOptions &generation = invocation->getCodeGenOpts();
+  generation.OptimizationLevel =
+      std::max<unsigned>(generation.OptimizationLevel, 2);
+  generation.setInlining(CodeGenOptions::NormalInlining);
+  generation.DisableLLVMPasses = true;
+  // Without a fat binary, Clang would register no kernel.
+  if (forHost)
+    generation.CudaGpuBinaryFileName = "/dev/null";
+  for (const auto &[path, text] : job.texts)
+    invocation->getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBufferCopy(
+                  joinChevrons(text).value_or(text), path)
+                  .release());
+  return invocation;
+}
+
+JoiningFileSystem &prepareCompiler(CompilerInstance &compiler,
+                                   llvm::raw_ostream &log) {
+  auto files = llvm::makeIntrusiveRefCnt<JoiningFileSystem>();
+  compiler.createVirtualFileSystem(files);
+  compiler.createDiagnostics(
+      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+  compiler.setVerboseOutputStream(llvm::nulls());
+  return *files;
+}
+
+static void addInputs(const SourceManager &sources, InputFiles &inputs) {
+  for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
+    const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
+    if (entry.isFile() && entry.getFile().getContentCache().OrigEntry)
+      inputs.try_emplace(
+          llvm::sys::path::remove_leading_dotslash(entry.getFile().getName())
+              .str(),
+          SrcMgr::isSystem(entry.getFile().getFileCharacteristic()));
+  }
+}
+
+bool runAction(const ParseJob &job, CompilerInstance &compiler,
+               FrontendAction &action, llvm::function_ref<void()> onBegin) {
+  if (!compiler.createTarget() ||
+      !action.BeginSourceFile(compiler,
+                              compiler.getFrontendOpts().Inputs.front()))
+    return false;
+  if (job.toolkit)
+    confineNvccMacros(compiler.getPreprocessor());
+  if (onBegin)
+    onBegin();
+  bool hasRun = !errorToBool(action.Execute());
+  if (job.inputs)
+    addInputs(compiler.getSourceManager(), *job.inputs);
+  return hasRun && !compiler.getDiagnostics().hasErrorOccurred();
+}
+
+static bool runToEnd(const ParseJob &job, bool forHost, FrontendAction &action,
+                     llvm::raw_ostream &log) {
+  std::shared_ptr<CompilerInvocation> invocation =
+      createInvocation(job, forHost, log);
+  if (!invocation)
+    return false;
+  CompilerInstance compiler(invocation);
+  prepareCompiler(compiler, log);
+  bool hasSucceeded = runAction(job, compiler, action);
+  if (!action.getCurrentInput().isEmpty())
+    action.EndSourceFile();
+  return hasSucceeded;
+}
+
+bool compiles(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
+  SyntaxOnlyAction action;
+  return runToEnd(job, forHost, action, log);
+}
+
+bool preprocess(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
+  PreprocessOnlyAction action;
+  return runToEnd(job, forHost, action, log);
+}
+
+std::unique_ptr<llvm::Module> generateHostSide(const ParseJob &job,
+                                               llvm::LLVMContext &context,
+                                               llvm::raw_ostream &log) {
+  EmitLLVMOnlyAction action(&context);
+  return runToEnd(job, /*forHost=*/true, action, log) ? action.takeModule()
+                                                      : nullptr;
+}
+
+} // namespace gpurw

@@ -1,0 +1,28 @@
+//===- Invocation.h - Setting Clang up for a job ----------------*- C++ -*-===//
+
+#ifndef GPU_REWRITE_LIB_FRONTEND_INVOCATION_H
+#define GPU_REWRITE_LIB_FRONTEND_INVOCATION_H
+
+#include "NvccDialect.h"
+#include "gpu-rewrite/Frontend/Parse.h"
+#include "clang/Frontend/CompilerInstance.h"
+
+namespace gpurw {
+
+/// Null if Clang refuses the flags. `forHost` chooses the side of a CUDA file.
+std::shared_ptr<clang::CompilerInvocation>
+createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
+
+/// Returns the files as `compiler` will see them.
+JoiningFileSystem &prepareCompiler(clang::CompilerInstance &compiler,
+                                   llvm::raw_ostream &log);
+
+/// Runs `action` short of ending it, so that its results stay. Calls `onBegin`
+/// once the preprocessor exists.
+bool runAction(const ParseJob &job, clang::CompilerInstance &compiler,
+               clang::FrontendAction &action,
+               llvm::function_ref<void()> onBegin = {});
+
+} // namespace gpurw
+
+#endif // GPU_REWRITE_LIB_FRONTEND_INVOCATION_H
