@@ -110,9 +110,10 @@ function(gpu_rewrite_target target)
   if(arg_EMULATOR)
     get_target_property(resources GpuRewrite::gpu-rewrite GPU_REWRITE_RESOURCES)
     set_property(TARGET ${target} PROPERTY CUDA_RUNTIME_LIBRARY Shared)
-    # CMake puts these on the run path.
-    target_link_directories(${target} BEFORE PUBLIC
-      "$<BUILD_INTERFACE:${resources}/emulator>" "$<BUILD_INTERFACE:${resources}>")
+    # The old kind of run path outweighs LD_LIBRARY_PATH, which often has NVIDIA's runtime.
+    foreach(option --disable-new-dtags "-rpath=${resources}/emulator" "-rpath=${resources}")
+      target_link_options(${target} PUBLIC "$<BUILD_INTERFACE:$<HOST_LINK:LINKER:${option}>>")
+    endforeach()
     
   endif()
 endfunction()

@@ -99,7 +99,7 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
       usersOwn.insert(function.getName().str());
   parsed.reset();
   const BuildSettings &build = session.options.build;
-  dropHostUses(*module);
+
   markApproximations(*module, build.approximations);
 
   std::vector<std::string> kernels =

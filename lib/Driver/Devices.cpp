@@ -5,6 +5,8 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
@@ -15,8 +17,9 @@ namespace gpurw {
 /// with.
 Error checkEmulator(const Options &options, const Installation &installation) {
   if (!sys::fs::exists(installation.getResource("libgpurwEmulator.so")))
-    return inputError("this gpu-rewrite was built without the emulator, which "
-                      "needs the headers of CUDA 13");
+    return inputError(
+        "this gpu-rewrite was built without the emulator, which "
+        "needs the headers of CUDA 13; install them and build it again");
   if (options.runsBuiltProgram)
     return Error::success();
   Expected<CudaToolkit> toolkit =
@@ -88,6 +91,22 @@ void printDiagnosis(Session &session) {
         << "\n";
   else
     out << toString(toolkit.takeError()) << "\n";
+  auto printProgram = [&](StringRef label, ArrayRef<StringRef> names,
+                          StringRef remedy) {
+    out << left_justify(label, 14);
+    for (StringRef name : names) {
+      if (ErrorOr<std::string> path = sys::findProgramByName(name)) {
+        out << *path << "\n";
+        return;
+      }
+    }
+    out << "not on the PATH; " << remedy << "\n";
+  };
+  printProgram("nvcc:", {"nvcc"},
+               "for 'launch', add the toolkit's bin folder to it");
+  printProgram(
+      "C++ compiler:", {"g++", "c++"},
+      "Clang needs its headers and its linker: install the package g++");
   out << "GPU:          " << probe_cuda().description << "\n";
   out << "CPU:          " << sys::getHostCPUName() << ", " << describe_cpu()
       << "\n";

@@ -1,6 +1,7 @@
 //===- Patch.cpp - The edited files, in each form of output ---------------===//
 
 #include "Patch.h"
+#include "gpu-rewrite/Frontend/StandIns.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Source/Replacements.h"
@@ -15,8 +16,11 @@ namespace gpurw {
 ProjectPatch::ProjectPatch(std::map<std::string, std::string> sources,
                            FileEdits edits)
     : sources(std::move(sources)), edits(std::move(edits)) {
-  for (const auto &[path, own] : this->edits)
+  for (auto &[path, own] : this->edits) {
+    for (Edit &edit : own)
+      restoreText(edit.text);
     edited[path] = applyEdits(this->sources.at(path), own);
+  }
 }
 
 std::string ProjectPatch::formatDiff(const ProjectFiles &files) const {

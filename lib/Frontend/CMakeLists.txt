@@ -16,6 +16,7 @@ gpurw_add_library(gpurwFrontend
     Simplify.cpp
     SiteMarks.cpp
     SplitMath.cpp
+    StandIns.cpp
     Toolchain.cpp
   HEADERS IR
   LINKS gpurwSource MLIR)

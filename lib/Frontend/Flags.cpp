@@ -81,6 +81,10 @@ std::vector<std::string> ParseJob::getSourceFlags(bool forHost) const {
     all.emplace_back("-D__GPU_REWRITE__");
   }
   llvm::append_range(all, forHost && !hostFlags.empty() ? hostFlags : flags);
+  // With this macro, cuda_runtime.h would include <new> before Clang has a
+  // `malloc` for the device. nvcc_compat.h defines it later.
+  std::ranges::replace(all, "-D__CUDACC_EXTENDED_LAMBDA__",
+                       "-DGPURW_EXTENDED_LAMBDA");
   if (!showsWarnings)
     all.emplace_back("-w");
   if (toolkit)

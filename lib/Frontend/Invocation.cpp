@@ -1,6 +1,8 @@
 //===- Invocation.cpp - Setting Clang up for a job ------------------------===//
 
 #include "Invocation.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -49,20 +51,62 @@ createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
   // Without a fat binary, Clang would register no kernel.
   if (forHost)
     generation.CudaGpuBinaryFileName = "/dev/null";
-  for (const auto &[path, text] : job.texts)
-    invocation->getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBufferCopy(
-                  joinChevrons(text).value_or(text), path)
-                  .release());
+
   return invocation;
 }
 
-JoiningFileSystem &prepareCompiler(CompilerInstance &compiler,
-                                   llvm::raw_ostream &log) {
-  auto files = llvm::makeIntrusiveRefCnt<JoiningFileSystem>();
+namespace {
+
+class WatchfulPrinter : public TextDiagnosticPrinter {
+public:
+  WatchfulPrinter(const Attempt &attempt, DiagnosticOptions &options)
+      : TextDiagnosticPrinter(attempt.log, options),
+        sharedObjects(attempt.sharedObjects) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level,
+                        const Diagnostic &info) override {
+    TextDiagnosticPrinter::HandleDiagnostic(level, info);
+    if (info.getID() != diag::err_shared_var_init)
+      return;
+    const SourceManager &sources = info.getSourceManager();
+    auto [file, offset] = sources.getDecomposedSpellingLoc(info.getLocation());
+    if (OptionalFileEntryRef entry = sources.getFileEntryRefForID(file))
+      sharedObjects[getRealPath(entry->getName())].insert(offset);
+  }
+
+private:
+  SharedObjects &sharedObjects;
+};
+
+} // namespace
+
+void attemptUntilSettled(llvm::raw_ostream &log,
+                         llvm::function_ref<void(const Attempt &)> run) {
+  SharedObjects found;
+  std::optional<SharedObjects> known;
+  std::string messages;
+  while (std::exchange(known, found) != found) {
+    messages.clear();
+    llvm::raw_string_ostream os(messages);
+    os.enable_colors(log.colors_enabled());
+    run({os, found});
+  }
+  log << messages;
+}
+
+AdaptingFileSystem &prepareCompiler(const ParseJob &job,
+                                    CompilerInstance &compiler,
+                                    const Attempt &attempt) {
+  auto files =
+      llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(attempt.sharedObjects);
+  for (const auto &[path, text] : job.texts)
+    compiler.getPreprocessorOpts().addRemappedFile(
+        path, llvm::MemoryBuffer::getMemBufferCopy(
+                  files->adapt(path, text).value_or(text), path)
+                  .release());
   compiler.createVirtualFileSystem(files);
   compiler.createDiagnostics(
-      new TextDiagnosticPrinter(log, compiler.getDiagnosticOpts()));
+      new WatchfulPrinter(attempt, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(llvm::nulls());
   return *files;
 }
@@ -96,15 +140,18 @@ bool runAction(const ParseJob &job, CompilerInstance &compiler,
 
 static bool runToEnd(const ParseJob &job, bool forHost, FrontendAction &action,
                      llvm::raw_ostream &log) {
-  std::shared_ptr<CompilerInvocation> invocation =
-      createInvocation(job, forHost, log);
-  if (!invocation)
-    return false;
-  CompilerInstance compiler(invocation);
-  prepareCompiler(compiler, log);
-  bool hasSucceeded = runAction(job, compiler, action);
-  if (!action.getCurrentInput().isEmpty())
-    action.EndSourceFile();
+  bool hasSucceeded = false;
+  attemptUntilSettled(log, [&](const Attempt &attempt) {
+    std::shared_ptr<CompilerInvocation> invocation =
+        createInvocation(job, forHost, attempt.log);
+    if (!invocation)
+      return;
+    CompilerInstance compiler(invocation);
+    prepareCompiler(job, compiler, attempt);
+    hasSucceeded = runAction(job, compiler, action);
+    if (!action.getCurrentInput().isEmpty())
+      action.EndSourceFile();
+  });
   return hasSucceeded;
 }
 
@@ -122,8 +169,11 @@ std::unique_ptr<llvm::Module> generateHostSide(const ParseJob &job,
                                                llvm::LLVMContext &context,
                                                llvm::raw_ostream &log) {
   EmitLLVMOnlyAction action(&context);
-  return runToEnd(job, /*forHost=*/true, action, log) ? action.takeModule()
-                                                      : nullptr;
+  if (!runToEnd(job, /*forHost=*/true, action, log))
+    return nullptr;
+  std::unique_ptr<llvm::Module> host = action.takeModule();
+  restoreAssembly(*host);
+  return host;
 }
 
 } // namespace gpurw

@@ -13,9 +13,22 @@ namespace gpurw {
 std::shared_ptr<clang::CompilerInvocation>
 createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
 
+/// One run of Clang. It may find `__shared__` objects for which the next needs
+/// stand-ins.
+struct Attempt {
+  llvm::raw_ostream &log;
+  SharedObjects &sharedObjects;
+};
+
+/// Repeats `run` until an attempt finds no more of those. Only the last one's
+/// messages go to `log`.
+void attemptUntilSettled(llvm::raw_ostream &log,
+                         llvm::function_ref<void(const Attempt &)> run);
+
 /// Returns the files as `compiler` will see them.
-JoiningFileSystem &prepareCompiler(clang::CompilerInstance &compiler,
-                                   llvm::raw_ostream &log);
+AdaptingFileSystem &prepareCompiler(const ParseJob &job,
+                                    clang::CompilerInstance &compiler,
+                                    const Attempt &attempt);
 
 /// Runs `action` short of ending it, so that its results stay. Calls `onBegin`
 /// once the preprocessor exists.

@@ -6,7 +6,6 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/Transforms/Utils/ModuleUtils.h"
 
 using namespace llvm;
 
@@ -30,15 +29,6 @@ void hideDeviceFunctions(Module &module, ArrayRef<std::string> exceptions) {
       function.setLinkage(GlobalValue::InternalLinkage);
     }
   }
-}
-
-void dropHostUses(Module &module) {
-  GlobalVariable *list = module.getNamedGlobal("__clang_gpu_used_external");
-  if (!list)
-    return;
-  removeFromUsedLists(module, [&](Constant *entry) { return entry == list; });
-  list->removeDeadConstantUsers();
-  list->eraseFromParent();
 }
 
 std::vector<ArrayKernel> findArrayKernels(Module &module) {

@@ -3,7 +3,6 @@
 #include "NvccDialect.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/Support/Regex.h"
 
 using namespace clang;
 namespace vfs = llvm::vfs;
@@ -16,10 +15,10 @@ static constexpr StringRef nvccMacros[] = {"__NVCC__", "__CUDACC_VER_MAJOR__",
 
 namespace {
 
-class JoiningFile : public vfs::File {
+class AdaptingFile : public vfs::File {
 public:
-  JoiningFile(std::unique_ptr<File> real, std::string path,
-              JoiningFileSystem &owner)
+  AdaptingFile(std::unique_ptr<File> real, std::string path,
+               AdaptingFileSystem &owner)
       : real(std::move(real)), path(std::move(path)), owner(owner) {}
 
   llvm::ErrorOr<vfs::Status> status() override { return real->status(); }
@@ -30,18 +29,19 @@ public:
   getBuffer(const Twine &name, int64_t size, bool needsNull,
             bool isVolatile) override {
     auto buffer = real->getBuffer(name, size, needsNull, isVolatile);
-    std::optional<std::string> joined =
-        buffer ? joinChevrons((*buffer)->getBuffer()) : std::nullopt;
-    if (!joined)
+    if (!buffer)
       return buffer;
-    owner.originals[getRealPath(path)] = (*buffer)->getBuffer();
-    return llvm::MemoryBuffer::getMemBufferCopy(*joined, name);
+    std::optional<std::string> adapted =
+        owner.adapt(path, (*buffer)->getBuffer());
+    if (!adapted)
+      return buffer;
+    return llvm::MemoryBuffer::getMemBufferCopy(*adapted, name);
   }
 
 private:
   std::unique_ptr<File> real;
   std::string path;
-  JoiningFileSystem &owner;
+  AdaptingFileSystem &owner;
 };
 
 class MacroConfiner : public PPCallbacks {
@@ -76,36 +76,26 @@ private:
 
 } // namespace
 
-std::optional<std::string> joinChevrons(StringRef text) {
-  static const llvm::Regex launch(
-      "^(<<[ \t]*<)[^;]*(>>[ \t]*>)[[:space:]]*\\(");
-  std::optional<std::string> joined;
-  SmallVector<StringRef> match;
-  for (size_t at = text.find("<<"); at != StringRef::npos;
-       at = text.find("<<", at + 2)) {
-    if (!text.drop_front(at + 2).ltrim(" \t").starts_with("<") ||
-        text.take_front(at).rtrim().ends_with("operator") ||
-        !launch.match(text.substr(at).split(';').first, &match))
-      continue;
-    for (StringRef chevrons : ArrayRef(match).drop_front()) {
-      if (chevrons.size() == 3)
-        continue;
-      if (!joined)
-        joined = text;
-      joined->replace(chevrons.data() - text.data(), chevrons.size(),
-                      std::string(3, chevrons.front()) +
-                          std::string(chevrons.size() - 3, ' '));
-    }
-  }
-  return joined;
-}
-
 llvm::ErrorOr<std::unique_ptr<vfs::File>>
-JoiningFileSystem::openFileForRead(const Twine &path) {
+AdaptingFileSystem::openFileForRead(const Twine &path) {
   auto real = ProxyFileSystem::openFileForRead(path);
   if (!real)
     return real;
-  return std::make_unique<JoiningFile>(std::move(*real), path.str(), *this);
+  return std::make_unique<AdaptingFile>(std::move(*real), path.str(), *this);
+}
+
+std::optional<std::string> AdaptingFileSystem::adapt(StringRef path,
+                                                     StringRef text) {
+  auto found = sharedObjects.empty()
+                   ? sharedObjects.end()
+                   : sharedObjects.find(gpurw::getRealPath(path));
+  std::string adapted =
+      adaptText(text, found == sharedObjects.end() ? std::set<unsigned>()
+                                                   : found->second);
+  if (adapted == text)
+    return std::nullopt;
+  originals[gpurw::getRealPath(path)] = text;
+  return adapted;
 }
 
 std::vector<std::string> defineNvccMacros(const CudaToolkit &toolkit) {

@@ -3,6 +3,7 @@
 #ifndef GPU_REWRITE_LIB_FRONTEND_NVCCDIALECT_H
 #define GPU_REWRITE_LIB_FRONTEND_NVCCDIALECT_H
 
+#include "gpu-rewrite/Frontend/StandIns.h"
 #include "gpu-rewrite/Frontend/Toolchain.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -14,20 +15,28 @@ class Preprocessor;
 
 namespace gpurw {
 
-/// nvcc also takes `<< <` and `>> >` in a launch. Returns `text` with those
-/// joined and every other byte in its place, or nothing if it has none.
-std::optional<std::string> joinChevrons(llvm::StringRef text);
+/// By the real path of a file, where it names the `__shared__` objects that
+/// have a constructor.
+using SharedObjects = std::map<std::string, std::set<unsigned>>;
 
-/// The real files, with their chevrons joined.
-class JoiningFileSystem : public llvm::vfs::ProxyFileSystem {
+/// The real files, as `adaptText` makes them.
+class AdaptingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
-  JoiningFileSystem() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+  explicit AdaptingFileSystem(SharedObjects sharedObjects)
+      : ProxyFileSystem(llvm::vfs::getRealFileSystem()),
+        sharedObjects(std::move(sharedObjects)) {}
+
+  /// Nothing if the text stays as it is.
+  std::optional<std::string> adapt(llvm::StringRef path, llvm::StringRef text);
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
   openFileForRead(const llvm::Twine &path) override;
 
   /// What the files that were changed hold, by their real paths.
   std::map<std::string, std::string> originals;
+
+private:
+  SharedObjects sharedObjects;
 };
 
 /// Flags that define the macros by which code knows nvcc and its version.

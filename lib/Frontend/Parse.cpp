@@ -16,6 +16,7 @@
 
 #include "Invocation.h"
 #include "gpu-rewrite/Plan/Paths.h"
+#include "clang/AST/Attr.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -126,7 +127,7 @@ struct ParsedFile::Compilation {
   SiteTable sites;
   const EditScope *scope;
   CompilerInstance compiler;
-  const JoiningFileSystem *files = nullptr;
+  const AdaptingFileSystem *files = nullptr;
   std::optional<ParseAction> action;
 };
 
@@ -235,12 +236,11 @@ static void prepareSites(const ParseJob &job, ASTContext &ast,
         facts.promoted.insert(expression.sites.begin(), expression.sites.end());
 }
 
-llvm::Expected<std::unique_ptr<ParsedFile>>
-parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
-  if (llvm::Error error = checkFlags(job.flags))
-    return error;
+static llvm::Expected<std::unique_ptr<ParsedFile>>
+parseOnce(const ParseJob &job, llvm::LLVMContext &context,
+          const Attempt &attempt) {
   std::shared_ptr<CompilerInvocation> invocation =
-      createInvocation(job, /*forHost=*/false, log);
+      createInvocation(job, /*forHost=*/false, attempt.log);
   if (!invocation)
     return inputError(
         "Clang does not accept the flags for '" + job.file +
@@ -255,8 +255,10 @@ parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
   ParsedFile::Compilation &compilation = *owned;
   auto parsed = std::make_unique<ParsedFile>(std::move(owned));
   CompilerInstance &compiler = compilation.compiler;
-  compilation.files = &prepareCompiler(compiler, log);
+  compilation.files = &prepareCompiler(job, compiler, attempt);
   auto prepare = [&](ASTContext &ast) {
+    if (!attempt.sharedObjects.empty())
+      restoreSharedObjects(ast);
     prepareSites(job, ast, compilation.preprocessing, compilation.sites,
                  parsed->facts);
   };
@@ -274,10 +276,33 @@ parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
         (job.hostFlags.empty() ? ", or pass the flags that it needs after '--'"
                                : ""));
   parsed->module = action.generator->ReleaseModule();
+  restoreAssembly(*parsed->module);
+  // Clang declares another file's kernel as a plain function, which NVIDIA's
+  // linker refuses.
+  for (llvm::Function &function : *parsed->module)
+    if (const Decl *declaration =
+            job.toolkit && function.isDeclaration()
+                ? action.generator->GetDeclForMangledName(function.getName())
+                : nullptr;
+        declaration && declaration->hasAttr<CUDAGlobalAttr>())
+      function.setCallingConv(llvm::CallingConv::PTX_Kernel);
   markSites(*parsed->module, compilation.sites,
             [&](StringRef symbol) { return parsed->findDefinition(symbol); });
   nameKernels(*parsed);
   return parsed;
+}
+
+llvm::Expected<std::unique_ptr<ParsedFile>>
+parse(const ParseJob &job, llvm::LLVMContext &context, llvm::raw_ostream &log) {
+  if (llvm::Error error = checkFlags(job.flags))
+    return error;
+  std::optional<llvm::Expected<std::unique_ptr<ParsedFile>>> parsed;
+  attemptUntilSettled(log, [&](const Attempt &attempt) {
+    if (parsed)
+      llvm::consumeError(parsed->takeError());
+    parsed.emplace(parseOnce(job, context, attempt));
+  });
+  return std::move(*parsed);
 }
 
 } // namespace gpurw

@@ -61,10 +61,25 @@ static bool yieldsToForce(Rule rule) {
                        rule);
 }
 
+/// The name of a lambda's kernel has the parameters of the function around it.
+static std::string dropParameters(StringRef name) {
+  if (!name.contains(")::'lambda") && !name.contains(")::$_"))
+    return name.str();
+  std::string shorter;
+  int depth = 0;
+  for (char next : name) {
+    depth -= next == ')';
+    if (depth == 0)
+      shorter += next;
+    depth += next == '(';
+  }
+  return shorter;
+}
+
 void Tally::add(const Plan &plan) {
   for (const Advice &advice : plan.advice)
     if (advice.rule == Rule::MemoryBound)
-      memoryBound.insert(getDisplayName(advice.kernel));
+      memoryBound.insert(dropParameters(getDisplayName(advice.kernel)));
   std::set<std::tuple<Place, Aspect, Outcome>> counted;
   for (const Decision &decision : plan.getDecisions()) {
     Place place = decision.place;

@@ -19,10 +19,6 @@ std::vector<llvm::Function *> findCudaKernels(llvm::Module &module);
 void hideDeviceFunctions(llvm::Module &module,
                          llvm::ArrayRef<std::string> exceptions = {});
 
-/// Drops the list in which Clang names what only the host uses of other files'
-/// relocatable code. It would declare their kernels as plain functions.
-void dropHostUses(llvm::Module &module);
-
 /// The functions of `module` that the array library would launch.
 std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
 

@@ -146,10 +146,8 @@ Expected<int> CxxCall::runRest(const std::map<size_t, std::string> &objects) {
                   "-pthread", "-ldl");
   if (links && launch.isForEmulator() &&
       (!command.sources.empty() || !command.linkerInputs.empty()))
-    for (const std::string &folder :
-         {launch.installation.getResource("emulator"),
-          launch.installation.resources})
-      append_values(arguments, "-Xlinker", "-rpath", "-Xlinker", folder);
+    for (const std::string &option : launch.getEmulatorLinking())
+      append_values(arguments, "-Xlinker", option);
   return launch.runCompiler(arguments);
 }
 

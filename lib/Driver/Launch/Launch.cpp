@@ -40,6 +40,14 @@ static std::vector<std::string> prepend(const std::string &program,
   return command;
 }
 
+std::vector<std::string> Launch::getEmulatorLinking() const {
+  // The old kind of run path outweighs LD_LIBRARY_PATH, which often has
+  // NVIDIA's runtime.
+  return {"--disable-new-dtags",
+          "-rpath=" + installation.getResource("emulator"),
+          "-rpath=" + installation.resources};
+}
+
 Expected<int> Launch::runCompiler(ArrayRef<std::string> arguments) {
   out.flush();
   log.flush();

@@ -23,6 +23,9 @@ public:
   }
   bool isForEmulator() const { return options.device == Device::Emulator; }
 
+  /// The linker's options with which a program finds the emulator.
+  std::vector<std::string> getEmulatorLinking() const;
+
   /// Runs the compiler, with our standard streams.
   llvm::Expected<int> runCompiler(llvm::ArrayRef<std::string> arguments);
   llvm::Expected<ProgramResult>

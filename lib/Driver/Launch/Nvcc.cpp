@@ -90,10 +90,9 @@ void NvccCall::adaptToEmulator() {
     arguments.push_back({"", "", {"-cudart=shared"}});
   // nvcc pastes these into a line for the shell.
   if (!findGoal())
-    for (const std::string &word :
-         {std::string("-rpath"),
-          "\"" + launch.installation.getResource("emulator") + "\""})
-      arguments.push_back({"Xlinker", word, {"-Xlinker", word}});
+    for (const std::string &option : launch.getEmulatorLinking())
+      arguments.push_back(
+          {"Xlinker", option, {"-Xlinker", "\"" + option + "\""}});
 }
 
 DependencyRequest NvccCall::getRequest(StringRef source) const {

@@ -19,6 +19,20 @@
 
 #define GPURW_DEVICE static __device__ __inline__ __attribute__((always_inline))
 
+// Clang defines this as nothing, which `#if` cannot take.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
+#ifdef GPURW_EXTENDED_LAMBDA
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#include <functional>
+#include <utility>
+#endif
+
+// Stand-ins for `__shared__` and `static` on an object with a constructor.
+#define GPURW_SHRD __attribute__((annotate("gpurw.shared")))
+#define GPURWS
+
 // Clang ignores this attribute. The section marks the variable for gpu-rewrite.
 #undef __managed__
 #define __managed__ __device__ __attribute__((section("gpurw.managed")))
