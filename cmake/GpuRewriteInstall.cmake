@@ -8,7 +8,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${PROJECT_BINARY_DIR}/lib/cmake/GpuRewrite")
 write_basic_package_version_file("${package_folder}/GpuRewriteConfigVersion.cmake"
   COMPATIBILITY AnyNewerVersion)
-foreach(name GpuRewriteConfig.cmake GpuRewriteFunctions.cmake)
+foreach(name GpuRewriteAudit.cmake GpuRewriteConfig.cmake GpuRewriteFunctions.cmake)
   configure_file("cmake/package/${name}" "${package_folder}/${name}" COPYONLY)
 endforeach()
 

@@ -7,7 +7,8 @@ function(gpurw_link_header source destination)
   file(CREATE_LINK "${source}" "${path}" SYMBOLIC)
 endfunction()
 
-foreach(header fallback/curand_mtgp32_kernel.h gpu-rewrite/nvcc_compat.h openmp/omp.h)
+foreach(header gcc/omp.h gcc/quadmath.h gpu-rewrite/nvcc_compat.h prelude/cuda.h
+    prelude/curand_mtgp32_kernel.h)
   gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/${header}" ${header})
 endforeach()
 foreach(header array.h device.h expression.h)

@@ -6,6 +6,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -87,8 +88,8 @@ void printDiagnosis(Session &session) {
   Expected<const CudaToolkit &> toolkit = session.getToolkit();
   out << "CUDA toolkit: ";
   if (toolkit)
-    out << toolkit->major << "." << toolkit->minor << ", " << toolkit->root
-        << "\n";
+    out << toolkit->major << "." << toolkit->minor << ", "
+        << sys::path::parent_path(toolkit->tools) << "\n";
   else
     out << toString(toolkit.takeError()) << "\n";
   auto printProgram = [&](StringRef label, ArrayRef<StringRef> names,

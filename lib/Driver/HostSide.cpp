@@ -5,11 +5,10 @@
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
-#include "llvm/ADT/StringExtras.h"
+
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -75,9 +74,7 @@ Expected<std::string> HostSide::compile(StringRef fatbin,
                       "' does not compile; mend the errors above");
   Module &host = **loaded;
   const BuildSettings &build = session.options.build;
-  replaceFatbin(host, fatbin,
-                "_" + build.fileId + "_" +
-                    utohexstr(xxh3_64bits(fatbin), /*LowerCase=*/true));
+  replaceFatbin(host, fatbin, "_gpurw_" + build.fileId);
   std::map<std::string, std::vector<Guard>> guardsOfKernel;
   for (const Guard &guard : guards)
     guardsOfKernel[guard.kernel].push_back(guard);
@@ -92,7 +89,8 @@ Expected<std::string> HostSide::compile(StringRef fatbin,
   renameKernels(host, privateSymbols);
   nameStubsAsNvcc(host, /*bindsLocally=*/!build.letsKernelsBeReplaced);
   registerFirst(host);
-  redirectManagedVariables(host);
+  if (Error error = redirectManagedVariables(host))
+    return error;
   return compileHostModule(session, host);
 }
 

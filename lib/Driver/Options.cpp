@@ -346,6 +346,7 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
 
   options.isQuiet = arguments.hasArg(OPT_Quiet);
   options.fallsBack = arguments.hasArg(OPT_Fallback);
+  options.sourceFolder = arguments.getLastArgValue(OPT_SourceFolder);
   if (arguments.hasArg(OPT_Emulator))
     options.device = Device::Emulator;
   options.policy.rewrite = !arguments.hasArg(OPT_NoRewrite);

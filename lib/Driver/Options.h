@@ -124,6 +124,7 @@ struct Options {
   /// What `launch` stands in front of.
   std::vector<std::string> compilerCommand;
   bool fallsBack = false;
+  std::string sourceFolder;
 
   std::string cudaPath;
 

@@ -77,6 +77,8 @@ let Visibility = [ForAudit] in {
 let Visibility = [ForLaunch] in {
   def Emulator : Switch<"emulator", "Build a program that runs on the emulator">;
   def Fallback : Switch<"fallback", "Let the compiler build what Clang cannot, unrewritten">;
+  defm SourceFolder : Value<"source-folder", "<folder>",
+                            "Steer sources that the build generates as if they lay here">;
   def Quiet : Switch<"quiet", "Print no remarks and no summary">;
 }
 

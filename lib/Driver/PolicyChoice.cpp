@@ -4,6 +4,7 @@
 #include "Options.h"
 #include "gpu-rewrite/Plan/Config.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
 
 using namespace llvm;
 
@@ -22,7 +23,14 @@ std::optional<DeviceCosts> findSlowest(ArrayRef<std::string> archs) {
 std::optional<std::string> Options::findConfig(StringRef source) const {
   if (!policy.rewrite)
     return std::nullopt;
-  return configFile.empty() ? Config::findAbove(source) : configFile;
+  if (!configFile.empty())
+    return configFile;
+  std::string path = getRealPath(source);
+  bool isGenerated = !sourceFolder.empty() &&
+                     isWithin(getRealPath("."), path) &&
+                     !isWithin(getRealPath(sourceFolder), path);
+  return Config::findAbove(isGenerated ? sourceFolder + "/generated"
+                                       : source.str());
 }
 
 static Error checkCard(const std::optional<std::string> &card, StringRef key,

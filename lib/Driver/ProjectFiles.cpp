@@ -1,6 +1,7 @@
 //===- ProjectFiles.cpp - The files that a run reads and may edit ---------===//
 
 #include "ProjectFiles.h"
+#include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
@@ -26,13 +27,42 @@ static std::string shorten(StringRef path) {
                                               : path.str();
 }
 
+/// Whether `file`, or a header that it seems to include from beside it or
+/// through `-I`, mentions the array library.
+static bool mentionsArrays(const std::string &file,
+                           const CompileCommand &command,
+                           std::set<std::string> &seen) {
+  if (!seen.insert(getRealPath(file)).second)
+    return false;
+  std::string text = expectedToOptional(readFile(file)).value_or("");
+  if (StringRef(text).contains("gpurw"))
+    return true;
+  std::vector<std::string> folders{
+      sys::path::parent_path(getAbsolutePath(file)).str()};
+  for (StringRef flag : command.flags)
+    if (flag.consume_front("-I"))
+      folders.push_back(flag.str());
+  for (StringRef rest : drop_begin(split(text, "include"))) {
+    rest = rest.ltrim(" \t");
+    if (!rest.consume_front("\"") && !rest.consume_front("<"))
+      continue;
+    StringRef name = rest.take_front(rest.find_first_of("\">\n"));
+    for (const std::string &folder : folders)
+      if (std::string path = resolvePath(name, folder);
+          sys::fs::is_regular_file(path) && mentionsArrays(path, command, seen))
+        return true;
+  }
+  return false;
+}
+
 /// Host code only needs parsing if it may hold kernels.
 static bool mayHaveKernels(const CompileCommand &command,
                            const Options &options) {
   if (command.isCuda)
     return true;
   std::string text = expectedToOptional(readFile(command.file)).value_or("");
-  return StringRef(text).contains("gpurw") ||
+  std::set<std::string> seen;
+  return mentionsArrays(command.file, command, seen) ||
          any_of(options.kernels, [&](StringRef name) {
            name = name.split('<').first;
            return StringRef(text).contains(name.substr(name.rfind(':') + 1));

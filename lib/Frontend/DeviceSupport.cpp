@@ -74,7 +74,8 @@ static std::string findProblem(const Instruction &instruction,
            "lambda "
            "that calls the function by name";
   std::string problem;
-  for (const Value *operand : instruction.operands())
+  // A callee comes last, and says more than its arguments.
+  for (const Value *operand : reverse(instruction.operands()))
     forEachGlobal(operand, seen, [&](const GlobalValue *global) {
       if (problem.empty())
         problem = explainMissing(*global);

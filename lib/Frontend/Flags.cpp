@@ -65,8 +65,10 @@ std::vector<std::string> ParseJob::getSourceFlags(bool forHost) const {
         "-Xclang", "-target-sdk-version=" + version,
         "-Wno-unknown-cuda-version", "-isystem",
         toolkit->root + "/include/cccl", "-isystem", toolkit->root + "/include",
-        "-idirafter", installation.getResource("include/fallback"), "-include",
-        "gpu-rewrite/nvcc_compat.h");
+        "-iquote", installation.getResource("include/prelude"),
+        "-DGPURW_CUDA_VERSION=" +
+            std::to_string((1000 * toolkit->major) + (10 * toolkit->minor)),
+        "-include", "gpu-rewrite/nvcc_compat.h");
     llvm::append_range(all, defineNvccMacros(*toolkit));
     llvm::append_range(all, leniencies);
     if (!forHost)

@@ -121,7 +121,8 @@ Expected<GccCommand> readGccCommand(ArrayRef<std::string> words) {
         if (std::string path = folder + "/lib" + argument->getValue() + ".a";
             sys::fs::exists(path))
           command.linkerInputs.push_back(path);
-    } else if (!isAnyOf(*argument, {OPT_o, OPT_c, OPT_S, OPT_E, OPT_M_Group,
+    } else if (isAnyOf(*argument, OPT_coverage) ||
+               !isAnyOf(*argument, {OPT_o, OPT_c, OPT_S, OPT_E, OPT_M_Group,
                                     OPT_Link_Group, OPT_Wl_COMMA})) {
       append_range(command.flags, own);
     }
@@ -167,8 +168,11 @@ static bool leavesMeaningAlone(StringRef flag) {
                                       "pretty-templates",
                                       "track-macro-expansion",
                                       "pch-",
-                                      "analyzer"};
-  return flag.starts_with("--param") ||
+                                      "analyzer",
+                                      "stack-usage",
+                                      "time-trace"};
+  return flag.starts_with("--param") || flag.starts_with("-save-temps") ||
+         flag == "-gsplit-dwarf" || flag == "-pipe" ||
          ((flag.consume_front("-fno-") || flag.consume_front("-f")) &&
           any_of(beginnings, [&](StringRef beginning) {
             return flag.starts_with(beginning);
@@ -208,6 +212,8 @@ static bool isOnlyForHost(const opt::Arg &argument) {
                             OPT_fopenmp_EQ,
                             OPT_fopenmp_simd,
                             OPT_fno_builtin,
+                            OPT_mfpmath_EQ,
+                            OPT_mcmodel_EQ,
                             OPT_Wa_COMMA});
 }
 
@@ -217,10 +223,12 @@ Expected<ClangFlags> translateGccFlags(ArrayRef<std::string> flags) {
   if (!arguments)
     return arguments.takeError();
   ClangFlags result;
+  bool namesHeaderNext = false;
   result.hasOpenMP = arguments->hasFlag(OPT_fopenmp, OPT_fno_openmp, false);
   for (const opt::Arg *argument : *arguments) {
     std::vector<std::string> words = getWords(*arguments, *argument);
-    StringRef flag = words.front();
+    std::string spelling = words.front();
+    StringRef flag = spelling;
     if (flag.starts_with("-Werror") || flag == "-pedantic-errors") {
       result.hasFatalWarnings = true;
       if (flag.consume_front("-Werror="))
@@ -229,6 +237,15 @@ Expected<ClangFlags> translateGccFlags(ArrayRef<std::string> flags) {
     }
     if (leavesMeaningAlone(flag))
       continue;
+    // A precompiled header suits one set of flags. CMake names its source too,
+    // and Clang's driver would look for one beside an included file.
+    bool isWrapped = isAnyOf(*argument, OPT_Xclang);
+    if (std::exchange(namesHeaderNext,
+                      isWrapped && words.back() == "-include-pch") ||
+        namesHeaderNext)
+      continue;
+    if (isAnyOf(*argument, OPT_include))
+      words = {"-Xclang", "-include", "-Xclang", argument->getValue()};
     // Clang's counters need a runtime that GCC does not link.
     if (isAnyOf(*argument, {OPT_UNKNOWN, OPT_coverage, OPT_fprofile_arcs,
                             OPT_fprofile_generate, OPT_fprofile_generate_EQ,

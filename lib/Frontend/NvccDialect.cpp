@@ -3,6 +3,7 @@
 #include "NvccDialect.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 
 using namespace clang;
 namespace vfs = llvm::vfs;
@@ -47,7 +48,16 @@ private:
 class MacroConfiner : public PPCallbacks {
 public:
   explicit MacroConfiner(Preprocessor &preprocessor)
-      : preprocessor(preprocessor) {}
+      : preprocessor(preprocessor) {
+    constexpr StringRef forHeaders[] = {"_",     "CCCL",   "CU", "GPURW",
+                                        "LIBCU", "NDEBUG", "NV", "THRUST"};
+    for (StringRef text :
+         llvm::make_first_range(preprocessor.getPreprocessorOpts().Macros))
+      if (llvm::none_of(forHeaders, [&](StringRef start) {
+            return text.starts_with(start);
+          }))
+        usersOwn.push_back(text.take_front(text.find_first_of("=(")));
+  }
 
   void FileChanged(SourceLocation location, FileChangeReason,
                    SrcMgr::CharacteristicKind kind, FileID) override {
@@ -59,18 +69,29 @@ public:
       StringRef text = sources.getBufferData(file);
       entry->second = text.contains("__CUDA__") || text.contains("_CCCL_");
     }
-    for (StringRef name : nvccMacros) {
-      IdentifierInfo *macro = preprocessor.getIdentifierInfo(name);
-      if (!macro->hadMacroDefinition())
-        continue;
-      macro->setHasMacroDefinition(true);
-      MacroDirective *last = preprocessor.getLocalMacroDirectiveHistory(macro);
-      macro->setHasMacroDefinition(!entry->second && last && last->isDefined());
-    }
+    for (StringRef name : nvccMacros)
+      show(name, !entry->second);
+    // The headers ahead of the source are not nvcc's, and may use a name such
+    // as N.
+    bool isAhead = SrcMgr::isSystem(kind) &&
+                   !preprocessor.isMacroDefined("GPURW_PRELUDE_HAS_ENDED");
+    for (StringRef name : usersOwn)
+      show(name, !isAhead);
   }
 
 private:
+  void show(StringRef name, bool isShown) {
+    IdentifierInfo *macro = preprocessor.getIdentifierInfo(name);
+    if (!macro->hadMacroDefinition())
+      return;
+    macro->setHasMacroDefinition(true);
+    MacroDirective *last = preprocessor.getLocalMacroDirectiveHistory(macro);
+    macro->setHasMacroDefinition(isShown && last && last->isDefined());
+  }
+
   Preprocessor &preprocessor;
+  /// The macros of `-D` that mean nothing to system headers.
+  std::vector<StringRef> usersOwn;
   llvm::DenseMap<FileID, bool> knowsClang;
 };
 

@@ -43,7 +43,8 @@ private:
 std::vector<std::string> defineNvccMacros(const CudaToolkit &toolkit);
 
 /// Hides those macros from the files that know of Clang's CUDA, which would
-/// take nvcc's extensions for granted.
+/// take nvcc's extensions for granted. Hides the user's own from the headers
+/// that are included ahead of the source.
 void confineNvccMacros(clang::Preprocessor &preprocessor);
 
 } // namespace gpurw

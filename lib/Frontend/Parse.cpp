@@ -243,8 +243,10 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
       createInvocation(job, /*forHost=*/false, attempt.log);
   if (!invocation)
     return inputError(
-        "Clang does not accept the flags for '" + job.file +
-        "'; what follows '--' is in Clang's spelling, not nvcc's");
+        "Clang does not accept the flags for '" + job.file + "'" +
+        (job.hostFlags.empty()
+             ? "; what follows '--' is in Clang's spelling, not nvcc's"
+             : ""));
   const LangOptions &language = invocation->getLangOpts();
   if (language.RoundingMath ||
       language.getDefaultExceptionMode() != LangOptions::FPE_Ignore)

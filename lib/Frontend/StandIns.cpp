@@ -21,7 +21,16 @@ static constexpr char percentStandIn = '\x01';
 /// nvcc_compat.h defines these as macros, which make a marked local variable.
 static constexpr std::pair<StringRef, StringRef> keywordStandIns[] = {
     {"__shared__", "GPURW_SHRD"}, {"static", "GPURWS"}};
+static constexpr std::pair<StringRef, StringRef> managedStandIn{"((managed))",
+                                                                "((GPURW_M))"};
 static constexpr StringRef sharedAnnotation = "gpurw.shared";
+
+static void replaceAll(std::string &text, StringRef old,
+                       StringRef replacement) {
+  for (size_t at = text.find(old); at != std::string::npos;
+       at = text.find(old, at + 1))
+    text.replace(at, old.size(), replacement);
+}
 
 static void joinChevrons(StringRef text, std::string &adapted) {
   static const llvm::Regex launch(
@@ -78,10 +87,39 @@ static void adaptAssembly(StringRef text, std::string &adapted) {
   }
 }
 
+/// A deduction guide is `name(...) -> name<...>`. Clang makes it serve both
+/// sides.
+static void adaptDeductionGuides(StringRef text, std::string &adapted) {
+  for (StringRef space : {"__host__", "__device__", "_CCCL_HOST"}) {
+    for (size_t at = text.find(space); at != StringRef::npos;
+         at = text.find(space, at + 1)) {
+      StringRef rest = text.drop_front(at + space.size());
+      if (rest.empty() || !isWhitespace(rest.front()))
+        continue;
+      rest = rest.ltrim();
+      StringRef name =
+          rest.take_while([](char c) { return isAsciiIdentifierContinue(c); });
+      if (name.empty() || !rest.drop_front(name.size()).starts_with("("))
+        continue;
+      auto [head, result] =
+          rest.take_front(rest.find_first_of(";{")).rsplit("->");
+      if (result = result.ltrim(); head.rtrim().ends_with(")") &&
+                                   result.consume_front(name) &&
+                                   result.starts_with("<"))
+        adapted.replace(at, space.size(), space.size(), ' ');
+    }
+  }
+}
+
 std::string adaptText(StringRef text, const std::set<unsigned> &sharedObjects) {
   std::string adapted = text.str();
   joinChevrons(text, adapted);
   adaptAssembly(text, adapted);
+  adaptDeductionGuides(text, adapted);
+  replaceAll(adapted, managedStandIn.first, managedStandIn.second);
+  for (StringRef declaration :
+       {"extern const dim3 blockDim;", "extern const uint3 threadIdx;"})
+    replaceAll(adapted, declaration, std::string(declaration.size(), ' '));
   for (unsigned name : sharedObjects) {
     size_t begin = text.take_front(name).rfind(keywordStandIns[0].first);
     if (begin == StringRef::npos || text.slice(begin, name).contains(';'))
@@ -99,9 +137,8 @@ std::string adaptText(StringRef text, const std::set<unsigned> &sharedObjects) {
 void restoreText(std::string &text) {
   std::ranges::replace(text, percentStandIn, '%');
   for (auto [keyword, standIn] : keywordStandIns)
-    for (size_t at = text.find(standIn); at != std::string::npos;
-         at = text.find(standIn, at))
-      text.replace(at, standIn.size(), keyword);
+    replaceAll(text, standIn, keyword);
+  replaceAll(text, managedStandIn.second, managedStandIn.first);
 }
 
 namespace {

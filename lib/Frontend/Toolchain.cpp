@@ -63,7 +63,11 @@ std::string Installation::getResource(StringRef name) const {
 }
 
 static Expected<CudaToolkit> inspectToolkit(StringRef root) {
-  CudaToolkit toolkit{root.str()};
+  CudaToolkit toolkit{root.str(), root.str() + "/bin"};
+  // Conda keeps all but the programs a level down.
+  if (std::string target = root.str() + "/targets/x86_64-linux";
+      !sys::fs::exists(root + "/include/cuda.h") && sys::fs::exists(target))
+    toolkit.root = target;
   std::string header = toolkit.root + "/include/cuda.h";
   for (const std::string &needed :
        {header, toolkit.getTool("ptxas"), toolkit.getLibdevice()})

@@ -3,6 +3,8 @@
 #include "Stubs.h"
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Plan/Conventions.h"
+#include "gpu-rewrite/Plan/Error.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
@@ -16,6 +18,9 @@ public:
   explicit Redirector(Module &host);
 
   void redirect(GlobalVariable &variable);
+  /// Has the tables that the program can name filled as it starts, since any
+  /// file may read them.
+  Error fillNamedTables();
 
 private:
   /// Makes the tables that hold `part` of an address wait for the runtime too.
@@ -32,6 +37,7 @@ private:
   Function *start;
   /// In that function, once the code is loaded.
   Instruction *afterLoading;
+  const GlobalVariable *namedTable = nullptr;
 };
 
 } // namespace
@@ -106,15 +112,34 @@ void Redirector::deferTables(Constant &part) {
       if (auto *whole = dyn_cast<Constant>(user);
           whole && !isa<GlobalValue>(whole))
         deferTables(*whole);
-    } else if (!table->hasAppendingLinkage()) {
+    } else if (!table->hasAppendingLinkage() &&
+               table->getName() != "__clang_gpu_used_external") {
       IRBuilder<>(afterLoading)
           .CreateAlignedStore(table->getInitializer(), table,
                               table->getAlign());
       table->setInitializer(Constant::getNullValue(table->getValueType()));
       table->setConstant(false);
-      guardUses(*table, [&](IRBuilderBase &) { return table; });
+      if (table->hasPrivateLinkage())
+        guardUses(*table, [&](IRBuilderBase &) { return table; });
+      else
+        namedTable = table;
     }
   }
+}
+
+Error Redirector::fillNamedTables() {
+  if (!namedTable)
+    return Error::success();
+  // Relocatable code is registered only when the last file has started.
+  if (!host.getFunction("__cudaRegisterFatBinary") ||
+      host.getFunction("__cudaRegisterFatBinary")->use_empty())
+    return inputError(
+        "'" + demangle(namedTable->getName()) +
+        "' is initialised with the address of a __managed__ variable, which is "
+        "not known that early; assign it in a function");
+  IRBuilder<>(host.getFunction("__cuda_module_ctor")->back().getTerminator())
+      .CreateCall(start);
+  return Error::success();
 }
 
 /// The two functions have the same parameters.
@@ -144,7 +169,7 @@ void Redirector::redirect(GlobalVariable &variable) {
   variable.eraseFromParent();
 }
 
-void redirectManagedVariables(Module &host) {
+Error redirectManagedVariables(Module &host) {
   std::optional<Redirector> redirector;
   for (GlobalVariable *variable :
        to_vector(make_pointer_range(host.globals()))) {
@@ -154,6 +179,7 @@ void redirectManagedVariables(Module &host) {
       redirector.emplace(host);
     redirector->redirect(*variable);
   }
+  return redirector ? redirector->fillNamedTables() : Error::success();
 }
 
 } // namespace gpurw

@@ -19,8 +19,11 @@ __global__ void kernel() {
 }
 
 static int early = counts::table[3];
+struct Holder { int size, *place; } holder = {3, &onlyHost};
 
 int main(int argc, char **) {
+  if (holder.size != 3 || *holder.place != 7)
+    return 1;
   int *places[] = {&counts::table[1], &onlyHost};
   *places[argc - 1] += *(argc > 1 ? &counts::table[0] : places[argc]);
   gain *= 2;

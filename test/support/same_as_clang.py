@@ -21,7 +21,8 @@ def compile_with_clang(path):
     precise_root = ["-mllvm", "-nvvm-reflect-add=__CUDA_PREC_SQRT=1"]
     device = ["--cuda-device-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={CUDA}"]
     command = ["clang++", "-O3", "-w", "-S", "-o", "-", "-isystem", f"{CUDA}/include/cccl"]
-    fallback = ["-idirafter", f"{os.path.dirname(__file__)}/../../resources/include/fallback"]
+    prelude = f"{os.path.dirname(__file__)}/../../resources/include/prelude"
+    fallback = ["-idirafter", prelude]  # for a toolkit without cuRAND
     return subprocess.check_output([*command, *device, *fallback, *precise_root, path], text=True)
 
 

@@ -20,6 +20,8 @@ namespace gpurw {
 /// Returns `text` with every other byte in its place, and with stand-ins for
 /// - `<< <` and `>> >` in a launch;
 /// - a single `%` before a name in assembly, as in `%laneid`;
+/// - a deduction guide for one side only, as CUDA 13.2's headers have;
+/// - the attribute `managed`, and cuRAND's declarations of `threadIdx`;
 /// - the `__shared__` of the objects whose names are at `sharedObjects`. They
 /// have a constructor, which nvcc does not run.
 std::string adaptText(llvm::StringRef text,

@@ -21,6 +21,8 @@ struct Installation {
 
 struct CudaToolkit {
   std::string root;
+  /// The folder of ptxas and its kin.
+  std::string tools;
   unsigned major = 0;
   unsigned minor = 0;
 
@@ -30,7 +32,7 @@ struct CudaToolkit {
                                           const Installation &installation);
 
   std::string getTool(llvm::StringRef name) const {
-    return (root + "/bin/" + name).str();
+    return (tools + "/" + name).str();
   }
   std::string getLibdevice() const {
     return root + "/nvvm/libdevice/libdevice.10.bc";

@@ -56,7 +56,7 @@ void registerFirst(llvm::Module &host);
 
 /// Leads each access of a `__managed__` variable through the pointer that the
 /// runtime fills, as nvcc does.
-void redirectManagedVariables(llvm::Module &host);
+llvm::Error redirectManagedVariables(llvm::Module &host);
 
 /// Puts `fatbin` in place of the one that `host` was compiled with. The device
 /// linker knows relocatable code by `moduleId`.

@@ -69,13 +69,20 @@ static Expected<std::string> makeKey(const Launch &launch) {
     for (const NvccArgument &argument : *arguments)
       if (argument.isInput())
         words.push_back(argument.words.front());
-  for (const std::string &word : words)
+  std::string key;
+  for (StringRef word : drop_begin(launch.options.words))
+    if (!word.starts_with("--source-folder="))
+      key += word.str() + separator;
+  for (const std::string &word : words) {
     if (std::optional<std::string> config =
-            isSourceFile(word) ? launch.options.findConfig(word) : std::nullopt)
+            isSourceFile(word) ? launch.options.findConfig(word)
+                               : std::nullopt) {
       files.push_back(*config);
-
-  std::string key =
-      join(ArrayRef(launch.options.words).drop_front(), separator);
+      // Its entries may choose by path.
+      key += getPathFrom(sys::path::parent_path(getAbsolutePath(*config)),
+                         getAbsolutePath(word));
+    }
+  }
   for (const std::string &file : files) {
     Expected<std::string> contents = readFile(file);
     if (!contents)

@@ -106,7 +106,7 @@ Expected<int> CxxCall::build(const GccCommand::Source &source,
       return error;
     return command.goal == Goal::Dependencies
                ? step.writeDependencies(getRequest(source))
-               : step.writeDigest(command.output);
+               : step.writeDigest(command.output, getArguments(source, {"-E"}));
   }
   Expected<CompiledFile> compiled =
       compileArrayProgram(*step.session, source.path);

@@ -70,11 +70,12 @@ static std::vector<std::string> imitate(const HostCompiler &compiler,
       append_values(flags, "-idirafter", folder);
   if (compiler.gccHeaders.empty())
     return flags;
-  append_values(flags,
-                "--gcc-install-dir=" +
-                    sys::path::parent_path(compiler.gccHeaders).str(),
-                "-isystem", installation.getResource("include/openmp"),
-                "-DGPURW_OPENMP_HEADER=\"" + compiler.gccHeaders + "/omp.h\"");
+  append_values(
+      flags,
+      "--gcc-install-dir=" + sys::path::parent_path(compiler.gccHeaders).str(),
+      "-isystem", installation.getResource("include/gcc"),
+      "-DGPURW_OPENMP_HEADER=\"" + compiler.gccHeaders + "/omp.h\"",
+      "-DGPURW_QUADMATH_HEADER=\"" + compiler.gccHeaders + "/quadmath.h\"");
   // Both changed how they mangle templates: Clang in 18, and GCC in 14.
   if (compiler.gccVersion < 14)
     flags.emplace_back("-fclang-abi-compat=17");
@@ -90,12 +91,20 @@ Expected<bool> adoptHostFlags(Launch &launch, StringRef name,
   if (!compiler)
     return compiler.takeError();
 
+  if (!compiler->isClang && is_contained(given, "-fsanitize=thread"))
+    return inputError("Clang, which compiles this file, cannot use GCC's "
+                      "thread sanitizer; build with clang++");
+
   std::vector<std::string> &host = options.build.hostFlags;
   options.flags = host = imitate(*compiler, launch.installation);
   StringRef level = "-O0";
   for (StringRef flag : flags->host)
     level = flag.starts_with("-O") ? flag : level;
   host.emplace_back(level);
+  // The IR is made as for an optimiser in any case.
+  if (level == "-O0")
+    for (std::vector<std::string> *side : {&host, &options.flags})
+      side->emplace_back("-U__OPTIMIZE__");
   // GCC relies on the aliasing rules only from -O2 on.
   if (is_contained({"-O", "-O0", "-O1", "-Og"}, level))
     host.emplace_back("-fno-strict-aliasing");

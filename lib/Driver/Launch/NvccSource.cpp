@@ -4,7 +4,9 @@
 #include "../Commands.h"
 #include "NvccSteps.h"
 #include "Step.h"
+#include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -34,6 +36,7 @@ private:
   Error runTool(NvccSteps::Words command);
   Error addScratchFile(const std::string &nvccName, StringRef contents = "");
   Expected<int> recover(Error cause);
+  bool addNvccHeaders();
 
   Launch &launch;
   NvccSource source;
@@ -57,7 +60,9 @@ std::vector<std::string> NvccSource::getArguments() const {
 std::vector<std::string>
 NvccSource::getArguments(StringRef phase, const std::string &result) const {
   std::vector<std::string> arguments = flags;
-  append_values(arguments, phase.str(), path, "-o", result);
+  append_values(arguments, phase.str(), path);
+  if (!result.empty())
+    append_values(arguments, "-o", result);
   return arguments;
 }
 
@@ -91,16 +96,19 @@ Expected<int> Builder::askForSteps() {
 }
 
 /// The id must repeat from build to build, and differ between the objects of
-/// one program.
+/// one program. Where it does not, they fail to link.
 Error Builder::nameFile() {
-  Expected<std::string> key = readFile(source.path);
+  Options &options = step.options;
+  Expected<std::string> key = options.build.isRelocatable
+                                  ? step.hashOwnFiles()
+                                  : Expected<std::string>("");
   if (!key)
     return key.takeError();
   *key += source.path;
-  for (auto [flag, next] : zip(steps.hostFlags, drop_begin(steps.hostFlags)))
-    if (StringRef(flag).starts_with("-D"))
-      *key += "\n" + (flag == "-D" ? next : flag);
-  Options &options = step.options;
+  for (const NvccSteps::Words *words : {&steps.hostFlags, &steps.deviceFlags})
+    for (auto [flag, next] : zip(*words, drop_begin(*words)))
+      if (StringRef(flag).starts_with("-D") || flag == "--frandom-seed")
+        *key += "\n" + (flag == "-D" || flag == "--frandom-seed" ? next : flag);
   options.build.fileId = utohexstr(xxh3_64bits(*key), /*LowerCase=*/true);
   for (std::vector<std::string> *side :
        {&options.flags, &options.build.hostFlags}) {
@@ -118,7 +126,8 @@ Error Builder::adoptFlags() {
           adoptHostFlags(launch, steps.hostCompiler, steps.hostFlags, options)
               .moveInto(step.hasFatalWarnings))
     return error;
-  step.hasFatalWarnings |= is_contained(steps.deviceFlags, "--diag_error");
+  step.needsCheck = is_contained(steps.deviceFlags, "--diag_error") ||
+                    is_contained(steps.deviceFlags, "--promote_warnings");
   if (Error error = steps.applyDeviceFlags(options))
     return error;
   return nameFile();
@@ -224,6 +233,22 @@ Expected<int> Builder::recover(Error cause) {
   return launch.fallBack(std::move(cause), source.path, source.getArguments());
 }
 
+/// The file may yet go to nvcc, which may read other headers than Clang.
+bool Builder::addNvccHeaders() {
+  std::optional<ProgramResult> list =
+      expectedToOptional(launch.askCompiler(source.getArguments("-MM", "")));
+  if (!list || list->status != 0)
+    return false;
+  for (StringRef line : drop_begin(split(list->output, '\n')))
+    for (const std::string &path : splitShellWords(line.rtrim('\\')))
+      if (sys::fs::exists(path) && none_of(steps.roots, [&](StringRef root) {
+            return isWithin(root, getRealPath(path));
+          }))
+        step.session->inputs.try_emplace(
+            sys::path::remove_leading_dotslash(path).str(), false);
+  return true;
+}
+
 Expected<int> Builder::run() {
   if (Expected<int> status = askForSteps(); !status || *status != 0)
     return status;
@@ -248,14 +273,15 @@ Expected<int> Builder::run() {
     if (!error)
       error = step.scan(/*isCuda=*/true);
     return error ? Expected<int>(std::move(error))
-                 : step.writeDigest(source.name);
+                 : step.writeDigest(source.name, source.getArguments("-E", ""));
   }
   if (source.goal == NvccGoal::Dependencies) {
     // Whether the file compiles is for a later step to say.
     if (errorToBool(std::move(error)) ||
         errorToBool(step.scan(/*isCuda=*/true)))
       return launch.runCompiler(source.getArguments());
-    return step.writeDependencies(source.dependencies);
+    return addNvccHeaders() ? step.writeDependencies(source.dependencies)
+                            : launch.runCompiler(source.getArguments());
   }
   bool hasKernels = false;
   if (!error)

@@ -83,14 +83,40 @@ Expected<int> Step::writeDependencies(const DependencyRequest &request) {
   return toStatus(writeFiles(listDependencies(request), launch.out));
 }
 
-Expected<int> Step::writeDigest(const std::string &path) {
-  std::string text = llvm::join(options.flags, " ") + "\n";
+static Expected<std::string> hashFile(const std::string &path) {
+  Expected<std::string> contents = readFile(path);
+  return contents
+             ? Expected<std::string>(utohexstr(xxh3_64bits(*contents)) + "\n")
+             : contents.takeError();
+}
+
+Expected<std::string> Step::hashOwnFiles() {
+  if (Error error = scan(/*isCuda=*/true))
+    return error;
+  std::string hashes;
+  for (const auto &[path, isSystem] : session->inputs) {
+    Expected<std::string> hash =
+        isSystem ? Expected<std::string>("") : hashFile(path);
+    if (!hash)
+      return hash;
+    hashes += *hash;
+  }
+  return hashes;
+}
+
+Expected<int> Step::writeDigest(const std::string &path,
+                                ArrayRef<std::string> arguments) {
+  Expected<ProgramResult> expansion = launch.askCompiler(arguments);
+  if (!expansion || expansion->status != 0)
+    return expansion ? Expected<int>(expansion->status) : expansion.takeError();
+  std::string text =
+      expansion->output + "\n" + llvm::join(options.flags, " ") + "\n";
   for (const std::string &file : make_first_range(session->inputs)) {
-    Expected<std::string> contents = readFile(file);
-    if (!contents)
-      return contents.takeError();
+    Expected<std::string> hash = hashFile(file);
+    if (!hash)
+      return hash.takeError();
     // ccache takes the headers from such lines.
-    text += "# 1 \"" + file + "\"\n" + utohexstr(xxh3_64bits(*contents)) + "\n";
+    text += "# 1 \"" + file + "\"\n" + *hash;
   }
   return toStatus(writeFiles({{path.empty() ? "-" : path, text}}, launch.out));
 }
@@ -98,7 +124,8 @@ Expected<int> Step::writeDigest(const std::string &path) {
 Expected<int> Step::finish(std::vector<OutputFile> outputs,
                            const DependencyRequest &request,
                            ArrayRef<std::string> check) {
-  if (hasFatalWarnings && StringRef(messages).contains("warning: ")) {
+  if (needsCheck ||
+      (hasFatalWarnings && StringRef(messages).contains("warning: "))) {
     Expected<ProgramResult> verdict = launch.askCompiler(check);
     if (!verdict)
       return verdict.takeError();
@@ -107,6 +134,9 @@ Expected<int> Step::finish(std::vector<OutputFile> outputs,
       return verdict->status;
     }
   }
+  if (isRunByOtherCache())
+    launch.printer.print({}, SourceMgr::DK_Warning,
+                         toString(refuseOtherCache()));
   if (!request.file.empty())
     outputs.push_back(listDependencies(request));
   Error error = session->finish(std::move(outputs));

@@ -21,9 +21,13 @@ public:
   llvm::Error scan(bool isCuda);
   /// After `scan`: the list for Make.
   llvm::Expected<int> writeDependencies(const DependencyRequest &request);
-  /// After `scan`: what stands in for the preprocessor's output under ccache.
-  /// That output would lack the steering comments.
-  llvm::Expected<int> writeDigest(const std::string &path);
+  /// After `scan`: the preprocessor's output for ccache. It is the compiler's
+  /// for `arguments`, and a hash of each file that Clang reads, steering
+  /// comments and all.
+  llvm::Expected<int> writeDigest(const std::string &path,
+                                  llvm::ArrayRef<std::string> arguments);
+  /// Of what a CUDA file reads outside the system's headers.
+  llvm::Expected<std::string> hashOwnFiles();
 
   /// The compiler, given `check`, judges whether warnings are errors. Then this
   /// writes `outputs`, the list and the report.
@@ -36,6 +40,9 @@ public:
 
   Options options;
   bool hasFatalWarnings = false;
+  /// Whether the compiler has checks of its own to make, even if Clang does not
+  /// warn.
+  bool needsCheck = false;
   /// From `begin` on.
   std::optional<Session> session;
 

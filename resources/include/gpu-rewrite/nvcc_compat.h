@@ -32,6 +32,16 @@
 // Stand-ins for `__shared__` and `static` on an object with a constructor.
 #define GPURW_SHRD __attribute__((annotate("gpurw.shared")))
 #define GPURWS
+// The same for the attribute `managed`.
+#define GPURW_M device, section("gpurw.managed")
+
+// Clang leaves this defined, and nvcc does not.
+#undef __USE_FAST_MATH__
+
+// Cooperative groups trust only nvcc to have these.
+#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE
+#endif
 
 // Clang ignores this attribute. The section marks the variable for gpu-rewrite.
 #undef __managed__
@@ -58,23 +68,47 @@ GPURW_DEVICE float __tanhf(float x) { return __nv_fast_tanhf(x); }
 GPURW_DEVICE double nan(const char *) { return __builtin_nan(""); }
 GPURW_DEVICE float nanf(const char *) { return __builtin_nanf(""); }
 
+extern "C" {
+__device__ inline unsigned short __nv_bswap16_impl(unsigned short x) {
+  return __builtin_bswap16(x);
+}
+__device__ inline unsigned __nv_bswap32_impl(unsigned x) {
+  return __builtin_bswap32(x);
+}
+__device__ inline unsigned long long __nv_bswap64_impl(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+}
+
 // Clang has CUDA's `min` and `max` on the device only.
-#define GPURW_HOST_MIN_MAX(Result, A, B)                                       \
-  static inline __host__ Result min(A a, B b) {                                \
-    return (Result)b < (Result)a || a != a ? (Result)b : (Result)a;            \
+namespace gpurw_compat {
+template <class T> T least(T a, T b) { return b < a ? b : a; }
+template <class T> T most(T a, T b) { return b > a ? b : a; }
+inline float least(float a, float b) { return ::fminf(a, b); }
+inline float most(float a, float b) { return ::fmaxf(a, b); }
+inline double least(double a, double b) { return ::fmin(a, b); }
+inline double most(double a, double b) { return ::fmax(a, b); }
+} // namespace gpurw_compat
+#define GPURW_HOST_MIN_MAX(prefix, Result, A, B)                               \
+  static inline __host__ Result prefix##min(A a, B b) {                        \
+    return gpurw_compat::least((Result)a, (Result)b);                          \
   }                                                                            \
-  static inline __host__ Result max(A a, B b) {                                \
-    return (Result)b > (Result)a || a != a ? (Result)b : (Result)a;            \
+  static inline __host__ Result prefix##max(A a, B b) {                        \
+    return gpurw_compat::most((Result)a, (Result)b);                           \
   }
 #define GPURW_HOST_MIN_MAX_PAIR(Lesser, Greater)                               \
-  GPURW_HOST_MIN_MAX(Lesser, Lesser, Lesser)                                   \
-  GPURW_HOST_MIN_MAX(Greater, Lesser, Greater)                                 \
-  GPURW_HOST_MIN_MAX(Greater, Greater, Lesser)                                 \
-  GPURW_HOST_MIN_MAX(Greater, Greater, Greater)
+  GPURW_HOST_MIN_MAX(, Lesser, Lesser, Lesser)                                 \
+  GPURW_HOST_MIN_MAX(, Greater, Lesser, Greater)                               \
+  GPURW_HOST_MIN_MAX(, Greater, Greater, Lesser)                               \
+  GPURW_HOST_MIN_MAX(, Greater, Greater, Greater)
 GPURW_HOST_MIN_MAX_PAIR(int, unsigned)
 GPURW_HOST_MIN_MAX_PAIR(long, unsigned long)
 GPURW_HOST_MIN_MAX_PAIR(long long, unsigned long long)
 GPURW_HOST_MIN_MAX_PAIR(float, double)
+GPURW_HOST_MIN_MAX(u, unsigned, unsigned, unsigned)
+GPURW_HOST_MIN_MAX(ll, long long, long long, long long)
+GPURW_HOST_MIN_MAX(ull, unsigned long long, unsigned long long,
+                   unsigned long long)
 #undef GPURW_HOST_MIN_MAX_PAIR
 #undef GPURW_HOST_MIN_MAX
 
@@ -211,6 +245,7 @@ GPURW_ATOMIC_UPDATE(fetch_xor)
 GPURW_ATOMIC_UPDATE(fetch_min)
 GPURW_ATOMIC_UPDATE(fetch_max)
 #undef GPURW_ATOMIC_UPDATE
+#define GPURW_PRELUDE_HAS_ENDED
 #undef GPURW_DEVICE
 
 #endif // GPU_REWRITE_RESOURCES_NVCC_COMPAT_H

@@ -1,0 +1,2 @@
+// Only GCC has this header.
+#include GPURW_QUADMATH_HEADER
