@@ -1,7 +1,7 @@
 """Usage: make_bundle.py BUILD FOLDER  Writes what run.sh needs to test a real GPU.
 
 The programs are those of test/Cases and test/conformance. Their RUN lines say which routes they
-take, so a new test joins the bundle by itself.
+take, so a new test joins the bundle by itself. A few more are built through `launch`.
 """
 
 import os
@@ -65,9 +65,23 @@ class Bundle:
             self.add_program(path, run_lines)
         for path in [*sorted(PROJECT.glob("test/Cases/*.c*")), PROJECT / "test/runtime/arrays.cpp"]:
             self.add_program(path, path.read_text())
+        for name in ("managed", "stand-ins"):
+            self.add_launched(name, [PROJECT / f"test/Frontend/{name}.cu"])
+        self.add_launched("waves", sorted(PROJECT.glob("examples/project/*.cu")), "-rdc=true")
         runner = self.copy(conformance / "instructions.cpp", "tests")
         self.tests.append(f"instructions {runner} {RUNTIME}")
         self.commands.append([sys.executable, "-B", str(conformance / "instructions"), "."])
+
+    def add_launched(self, name: str, sources: list[Path], *flags: str) -> None:
+        """NVIDIA's runtime must take the registrations in these objects for nvcc's own."""
+        compiler = str(self.build / "bin/gpu-rewrite")
+        doctor = subprocess.check_output([compiler, "doctor"], text=True)
+        toolkit = re.findall(r"CUDA toolkit: [\d.]+, (.*)", doctor)[0]
+        nvcc = [compiler, "launch", f"{toolkit}/bin/nvcc", "-no-compress", *flags]
+        objects = [f"objects/{name}-{source.stem}.o" for source in sources]
+        for source, output in zip(sources, objects, strict=True):
+            self.commands.append([*nvcc, "-c", str(source), "-o", output])
+        self.tests.append(f"{name}-launched {' '.join(objects)}")
 
     def add_benchmarks(self) -> None:
         for path in [PROJECT / "bench/gpu.cu", *PROJECT.glob("bench/*.h")]:

@@ -63,10 +63,11 @@ bool isRunByOtherCache();
 /// without caching.
 llvm::Error refuseOtherCache();
 
-/// Sets the flags of both sides from those for `compiler`, which also chooses
-/// the headers. Returns whether they make errors of warnings.
-llvm::Expected<bool> adoptHostFlags(Launch &launch, llvm::StringRef compiler,
-                                    llvm::ArrayRef<std::string> flags,
+/// Sets the flags of both sides from those `given` to the compiler `name`,
+/// which also chooses the headers. Returns whether they make errors of
+/// warnings.
+llvm::Expected<bool> adoptHostFlags(Launch &launch, llvm::StringRef name,
+                                    llvm::ArrayRef<std::string> given,
                                     Options &options);
 
 } // namespace gpurw
