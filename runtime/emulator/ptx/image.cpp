@@ -135,7 +135,9 @@ std::string_view image::text() const {
   throw failure(
       status::not_supported,
       is_compressed_
-          ? "the program's PTX is compressed; give nvcc -no-compress"
+          ? "the program's PTX is compressed; give nvcc -no-compress, unless "
+            "it is that of NVIDIA's runtime for dynamic parallelism, which "
+            "cannot be emulated"
           : "the program holds no PTX, and only PTX can be emulated; build it "
             "with an option such as -arch=sm_75");
 }
