@@ -58,6 +58,7 @@ endfunction()
 function(_gpu_rewrite_finish_target target)
   get_target_property(options ${target} GPU_REWRITE_COMMAND)
   list(POP_FRONT options program)
+  set(settings "${options}")
   foreach(language CUDA CXX)
     get_target_property(other ${target} ${language}_COMPILER_LAUNCHER)
     set(before "")
@@ -70,6 +71,7 @@ function(_gpu_rewrite_finish_target target)
       # The options of a launcher for the whole project hold, unless the target has others.
       set(before "${CMAKE_MATCH_1}")
       set(inherited "${CMAKE_MATCH_2}")
+      list(APPEND settings ${inherited})
     elseif(cache)
       # What sets ccache's environment, such as `cmake -E env`, stays in front.
       set(before "${other}")
@@ -81,14 +83,14 @@ function(_gpu_rewrite_finish_target target)
       get_target_property(folder ${target} SOURCE_DIR)
       list(APPEND inherited "--source-folder=${folder}")
     endif()
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER 
+    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
       ${before} "${program}" launch ${inherited} ${options} ${cache})
   endforeach()
 
   # Make does not rebuild for a new launcher, but does for a new definition.
   _gpu_rewrite_find_configs(configs ${target})
   get_target_property(version ${target} GPU_REWRITE_VERSION)
-  string(SHA1 key "${version};${options};${configs}")
+  string(SHA1 key "${version};${settings};${configs}")
   string(SUBSTRING "${key}" 0 12 key)
   target_compile_definitions(${target} PRIVATE "GPU_REWRITE_SETTINGS_${key}")
 endfunction()
@@ -128,7 +130,7 @@ function(gpu_rewrite_target target)
     foreach(option --disable-new-dtags "-rpath=${resources}/emulator" "-rpath=${resources}")
       target_link_options(${target} PUBLIC "$<BUILD_INTERFACE:$<HOST_LINK:LINKER:${option}>>")
     endforeach()
-    
+
   endif()
 endfunction()
 

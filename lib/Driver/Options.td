@@ -84,7 +84,7 @@ let Visibility = [ForLaunch] in {
 
 let Visibility = [ForRewrite, ForCompile, ForRun, ForAudit, ForLaunch, ForDoctor] in {
   defm Arch : Value<"arch", "sm_90,...",
-                    "The GPU architectures, where no nvcc names them (default: sm_75)">;
+                    "The GPU architectures, unless nvcc compiles (default: sm_75)">;
   defm CudaPath : Value<"cuda-path", "<folder>", "The CUDA toolkit to use">;
   def Help : Switch<"help", "Print this help">;
   def : Flag<["-"], "h">, Alias<Help>;
