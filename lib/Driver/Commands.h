@@ -19,7 +19,7 @@ llvm::Expected<Device> chooseDevice(const Options &options,
                                     llvm::raw_ostream &log);
 /// Returns the program's exit status.
 llvm::Expected<int> runProgram(Session &session);
-/// Returns the compiler's exit status, if it returns at all.
+/// Returns the compiler's exit status.
 llvm::Expected<int> launchCompiler(const Options &options,
                                    const Installation &installation,
                                    llvm::raw_ostream &out,

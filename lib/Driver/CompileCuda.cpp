@@ -92,13 +92,14 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
     return error;
   module = std::move(parsed->module);
   request.facts = std::move(parsed->facts);
+  const BuildSettings &build = session.options.build;
+  bool namesUnfollowed = build.isRelocatable && !session.options.isQuiet;
   std::set<std::string> usersOwn;
   for (const Function &function : *module)
-    if (function.isDeclaration() &&
+    if (namesUnfollowed && function.isDeclaration() &&
         parsed->isDeclaredByUser(function.getName()))
       usersOwn.insert(function.getName().str());
   parsed.reset();
-  const BuildSettings &build = session.options.build;
 
   markApproximations(*module, build.approximations);
 
@@ -114,7 +115,7 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
     kernels.clear();
   }
   std::set<std::string> unfollowed;
-  if (build.isRelocatable && !session.options.isQuiet)
+  if (namesUnfollowed)
     unfollowed = findCallsOfOtherFiles(*module, kernels, usersOwn);
   if (!kernels.empty())
     if (Error error = host.inform(*module, request))

@@ -6,14 +6,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "../Commands.h"
-#include "Launch.h"
+#include "Step.h"
 #include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/xxhash.h"
 
 #include <unistd.h>
 
@@ -84,10 +83,10 @@ static Expected<std::string> makeKey(const Launch &launch) {
     }
   }
   for (const std::string &file : files) {
-    Expected<std::string> contents = readFile(file);
-    if (!contents)
-      return contents;
-    key += "\n" + utohexstr(xxh3_64bits(*contents));
+    Expected<std::string> hash = hashFile(file);
+    if (!hash)
+      return hash;
+    key += "\n" + *hash;
   }
   return key;
 }

@@ -4,7 +4,6 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -62,25 +61,11 @@ Expected<bool> CxxCall::usesArrays(const GccCommand::Source &source) {
   return StringRef(headers->output).contains("gpu-rewrite/device.h");
 }
 
-static std::string getUsualObject(StringRef source) {
-  return replaceExtension(sys::path::filename(source), ".o");
-}
-
 DependencyRequest CxxCall::getRequest(const GccCommand::Source &source) const {
   if (!command.wantsDependencies)
     return {};
-  DependencyRequest request = command.dependencies;
-  bool onlyLists = command.goal == Goal::Dependencies;
-  std::string product = command.output.empty() || onlyLists
-                            ? getUsualObject(source.path)
-                            : command.output;
-  if (request.target.empty())
-    request.target = escapeForMake(product);
-  if (request.file.empty())
-    request.file = !onlyLists               ? replaceExtension(product, ".d")
-                   : command.output.empty() ? "-"
-                                            : command.output;
-  return request;
+  return completeRequest(command.dependencies, getUsualObject(source.path),
+                         command.output, command.goal == Goal::Dependencies);
 }
 
 Expected<int> CxxCall::build(const GccCommand::Source &source,

@@ -22,7 +22,7 @@ Expected<std::string> findProgram(StringRef name) {
   return *path;
 }
 
-Expected<int> runInForeground(ArrayRef<std::string> command) {
+static Expected<int> runInForeground(ArrayRef<std::string> command) {
   std::string cause;
   int status = sys::ExecuteAndWait(
       command.front(), SmallVector<StringRef>(command.begin(), command.end()),

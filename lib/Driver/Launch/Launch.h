@@ -47,8 +47,6 @@ public:
 };
 
 llvm::Expected<std::string> findProgram(llvm::StringRef name);
-/// Runs `command` with our standard streams.
-llvm::Expected<int> runInForeground(llvm::ArrayRef<std::string> command);
 
 llvm::Expected<int> launchNvcc(Launch &launch);
 llvm::Expected<int> launchCxx(Launch &launch);

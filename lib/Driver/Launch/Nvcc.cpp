@@ -6,8 +6,6 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
-#include "llvm/Support/Path.h"
-
 using namespace llvm;
 
 namespace gpurw {
@@ -99,23 +97,12 @@ DependencyRequest NvccCall::getRequest(StringRef source) const {
   const NvccArgument *kind = findLast({"M", "MM", "MD", "MMD"});
   if (!kind)
     return {};
-  bool onlyLists = findGoal() == NvccGoal::Dependencies;
   std::string folder = findLast({"odir"}) ? getValue("odir") + "/" : "";
-  std::string output = getValue("o");
-  std::string product =
-      output.empty() || onlyLists
-          ? folder + replaceExtension(sys::path::filename(source), ".o")
-          : output;
   DependencyRequest request{getValue("MF"), getValue("MT"),
                             !kind->name.starts_with("MM"),
                             findLast({"MP"}) != nullptr};
-  if (request.target.empty())
-    request.target = escapeForMake(product);
-  if (request.file.empty())
-    request.file = !onlyLists       ? replaceExtension(product, ".d")
-                   : output.empty() ? "-"
-                                    : output;
-  return request;
+  return completeRequest(request, folder + getUsualObject(source),
+                         getValue("o"), findGoal() == NvccGoal::Dependencies);
 }
 
 /// Sets `object` if the source has to become one for a later step.
@@ -151,7 +138,7 @@ Expected<NvccSource> NvccCall::describe(const std::string &path,
   if (goal)
     return source;
 
-  source.name = replaceExtension(sys::path::filename(path), ".o");
+  source.name = getUsualObject(path);
   if (Error error = launch.scratch.reserve(source.name).moveInto(object))
     return error;
   append_values(source.outputFlags, "-c", "-o", object);

@@ -17,6 +17,24 @@ std::string replaceExtension(StringRef path, StringRef extension) {
   return std::string(result);
 }
 
+std::string getUsualObject(StringRef source) {
+  return replaceExtension(sys::path::filename(source), ".o");
+}
+
+DependencyRequest completeRequest(DependencyRequest request,
+                                  const std::string &usualObject,
+                                  const std::string &output, bool onlyLists) {
+  const std::string &product =
+      output.empty() || onlyLists ? usualObject : output;
+  if (request.target.empty())
+    request.target = escapeForMake(product);
+  if (request.file.empty())
+    request.file = !onlyLists       ? replaceExtension(product, ".d")
+                   : output.empty() ? "-"
+                                    : output;
+  return request;
+}
+
 Step::Step(Launch &launch, const std::string &source)
     : options(launch.options), launch(launch), source(source) {
   options.files = {source};
@@ -83,7 +101,7 @@ Expected<int> Step::writeDependencies(const DependencyRequest &request) {
   return toStatus(writeFiles(listDependencies(request), launch.out));
 }
 
-static Expected<std::string> hashFile(const std::string &path) {
+Expected<std::string> hashFile(const std::string &path) {
   Expected<std::string> contents = readFile(path);
   return contents
              ? Expected<std::string>(utohexstr(xxh3_64bits(*contents)) + "\n")

@@ -57,6 +57,18 @@ private:
 
 /// `path` with another extension, which begins with its dot.
 std::string replaceExtension(llvm::StringRef path, llvm::StringRef extension);
+/// What a compiler calls the object of `source` if nothing names it.
+std::string getUsualObject(llvm::StringRef source);
+
+/// Gives `request` the target and the file that GCC and nvcc do where it names
+/// none. `output` is that of `-o`, and `onlyLists` says that nothing is
+/// compiled.
+DependencyRequest completeRequest(DependencyRequest request,
+                                  const std::string &usualObject,
+                                  const std::string &output, bool onlyLists);
+
+/// A line that stands for the contents of a file.
+llvm::Expected<std::string> hashFile(const std::string &path);
 
 } // namespace gpurw
 
