@@ -11,6 +11,10 @@ foreach(header gcc/omp.h gcc/quadmath.h gpu-rewrite/nvcc_compat.h prelude/cuda.h
     prelude/curand_mtgp32_kernel.h)
   gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/${header}" ${header})
 endforeach()
+foreach(name copy copy_2d file fit staging staging_integers stop symbol update vector)
+  gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/gpu-rewrite/storage/${name}.h"
+    gpu-rewrite/storage/${name}.h)
+endforeach()
 foreach(header array.h device.h expression.h)
   gpurw_link_header("${PROJECT_SOURCE_DIR}/runtime/include/gpu-rewrite/${header}"
     gpu-rewrite/${header})

@@ -17,6 +17,7 @@ gpurw_add_library(gpurwAnalysis
     Hazards/Hazards.cpp
     Hazards/Magnitude.cpp
     Hazards/RunningTotal.cpp
+    HeldValues.cpp
     IntegerPlanner.cpp
     IntegerRanges.cpp
     MathPlanner.cpp

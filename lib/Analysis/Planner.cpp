@@ -108,6 +108,8 @@ static Plan planOnce(const Program &program, const PlanRequest &request,
   if (request.policy.integers != Narrowing::Keep && request.guards.areWanted)
     planGuards(analyses, plan);
   planMath(analyses, plan);
+  if (request.policy.floats == Narrowing::Storage)
+    listHeldValues(analyses, plan);
   planAdvice(analyses, plan);
   return plan;
 }

@@ -38,6 +38,8 @@ void planGuards(const Analyses &analyses, Plan &plan);
 /// Runs after `planFloats`, since only float functions have intrinsics.
 void planMath(const Analyses &analyses, Plan &plan);
 
+/// Lists what the numerical rules keep, for `--float=storage`.
+void listHeldValues(const Analyses &analyses, Plan &plan);
 /// Runs last.
 void planAdvice(const Analyses &analyses, Plan &plan);
 

@@ -21,13 +21,17 @@ gpurw_add_library(gpurwDriver
     Launch/Nvcc.cpp
     Launch/NvccSource.cpp
     Launch/NvccSteps.cpp
+    Launch/Planned.cpp
     Launch/Step.cpp
     Linking.cpp
     OptionTable.cpp
     Options.cpp
     Patch.cpp
+    PlanFile.cpp
     PolicyChoice.cpp
     ProjectFiles.cpp
+    Retyping.cpp
+    RetypingSearch.cpp
     Rewrite.cpp
     Run.cpp
     Session.cpp
@@ -37,7 +41,7 @@ gpurw_add_library(gpurwDriver
     Verify.cpp
     Workspace.cpp
   HEADERS MLIR
-  LINKS gpurwFrontend gpurwHost gpurwPasses gpurwTarget gpurwRuntime)
+  LINKS gpurwFrontend gpurwHost gpurwPasses gpurwStorage gpurwTarget gpurwRuntime)
 add_dependencies(gpurwDriver gpurwOptionTable)
 target_include_directories(gpurwDriver PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 set_source_files_properties(Driver.cpp Session.cpp PROPERTIES

@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Driver/Driver.h"
 #include "Commands.h"
+#include "Retyping.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -78,6 +79,9 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
       return error;
 
   Session session(*options, *installation, out, log);
+  if (options->command == Command::Run || options->command == Command::Compile)
+    if (Error error = retypeInputs(session))
+      return error;
   if (options->command == Command::Run)
     return runProgram(session);
   if (options->command == Command::Audit)

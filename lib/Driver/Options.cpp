@@ -63,6 +63,10 @@ static Error parseChoices(const InputArgList &arguments, Options &options) {
   if (Error error = choose<Narrowing>(arguments, OPT_Int, integerPolicies,
                                       choices.integers))
     return error;
+  if (arguments.hasFlagNoClaim(OPT_All, OPT_Float, false))
+    choices.floats = Narrowing::Storage;
+  if (arguments.hasFlagNoClaim(OPT_All, OPT_Int, false))
+    choices.integers = Narrowing::Storage;
   if (Error error =
           choose<MathPolicy>(arguments, OPT_Math, mathPolicies, choices.math))
     return error;
@@ -118,9 +122,9 @@ static Error parseRun(const InputArgList &arguments, Options &options) {
       !isSourceFile(file) && !isLinkerInput(file) && sys::fs::can_execute(file);
   if (options.runsBuiltProgram &&
       (options.files.size() > 1 || !options.flags.empty() ||
-       arguments.hasArg(OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite,
-                        OPT_TargetGpu, OPT_Kernel, OPT_Explain, OPT_Arch,
-                        OPT_CudaPath, OPT_Config, OPT_Report)))
+       arguments.hasArg(OPT_Float, OPT_Int, OPT_All, OPT_Math, OPT_Force,
+                        OPT_NoRewrite, OPT_TargetGpu, OPT_Kernel, OPT_Explain,
+                        OPT_Arch, OPT_CudaPath, OPT_Config, OPT_Report)))
     return inputError("'" + file +
                       "' is already built, so it takes no other files and no "
                       "compiler options; "
@@ -177,9 +181,10 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
   if (options.command != Command::Launch && options.files.empty() &&
       !arguments.hasArg(OPT_Database))
     return inputError("no input file; see --help");
-  for (const Arg *given : arguments.filtered(
-           OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config, OPT_Report,
-           OPT_Baseline, OPT_Database, OPT_Root, OPT_Exclude, OPT_ExportFixes))
+  for (const Arg *given :
+       arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config,
+                          OPT_Report, OPT_Baseline, OPT_Database, OPT_Root,
+                          OPT_Exclude, OPT_ExportFixes, OPT_SavePlan, OPT_Plan))
     if (StringRef(given->getValue()).empty())
       return inputError("'" + given->getSpelling().rtrim('=') +
                         "' needs a value");
@@ -205,6 +210,13 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
 
   int destinations = !options.output.empty() + !options.outputFolder.empty() +
                      options.printsDiff + options.editsInPlace;
+  if (!options.planFile.empty() &&
+      (destinations > 0 || !options.fixesFile.empty()))
+    return inputError(
+        "--save-plan writes the plan alone; drop the other output");
+  if (!options.planFile.empty() &&
+      !StringRef(options.planFile).ends_with(".json"))
+    return inputError("--save-plan takes a file that ends in .json");
   if (destinations > 1)
     return inputError("give only one of -o, --out-dir, --diff and -i");
   if (options.files.size() != 1 && options.printsOneFile())
@@ -222,6 +234,10 @@ static std::string quoteForShell(StringRef word) {
 }
 
 std::string Options::spellWith(StringRef option) const {
+  // A step of a build cannot narrow buffers by itself.
+  if (command == Command::Launch && option == "--all")
+    return "gpu-rewrite -p BUILD --all --save-plan=plan.json, and "
+           "--plan=plan.json here";
   std::vector<std::string> all = words;
   all.insert(find(all, "--"), option.str());
   return join(map_range(all, quoteForShell), " ") +
@@ -235,6 +251,8 @@ static Error parseProject(const InputArgList &arguments, Options &options) {
   options.root = arguments.getLastArgValue(OPT_Root);
   options.exclusions = arguments.getAllArgValues(OPT_Exclude);
   options.fixesFile = arguments.getLastArgValue(OPT_ExportFixes);
+  if (const Arg *given = arguments.getLastArg(OPT_SavePlan, OPT_Plan))
+    options.planFile = given->getValue();
   if (const Arg *given = arguments.getLastArg(OPT_Jobs);
       given && !to_integer(given->getValue(), options.jobs, 10))
     return inputError("-j takes a number of jobs, not '" +
@@ -252,8 +270,9 @@ static Error parseReporting(const InputArgList &arguments, Options &options) {
   if (!options.reportFile.empty() && !findReportFormat(options.reportFile))
     return inputError(
         "--report takes a file that ends in .json, .sarif or .html");
-  for (const Arg *other : arguments.filtered(
-           OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config, OPT_ExportFixes))
+  for (const Arg *other :
+       arguments.filtered(OPT_Baseline, OPT_Stats, OPT_Output, OPT_Config,
+                          OPT_ExportFixes, OPT_SavePlan, OPT_Plan))
     if (!options.reportFile.empty() && getAbsolutePath(other->getValue()) ==
                                            getAbsolutePath(options.reportFile))
       return inputError("--report and " + other->getSpelling().rtrim('=') +
@@ -263,8 +282,9 @@ static Error parseReporting(const InputArgList &arguments, Options &options) {
   if (options.updatesBaseline && options.baselineFile.empty())
     return inputError(
         "--update-baseline needs --baseline with the file to write");
-  if (const Arg *given = arguments.getLastArg(
-          OPT_Float, OPT_Int, OPT_Math, OPT_Force, OPT_NoRewrite, OPT_Output))
+  if (const Arg *given =
+          arguments.getLastArg(OPT_Float, OPT_Int, OPT_All, OPT_Math, OPT_Force,
+                               OPT_NoRewrite, OPT_Output))
     return inputError(
         "'audit' looks at the code as it is written, and takes no '" +
         given->getSpelling().rtrim('=') + "'");

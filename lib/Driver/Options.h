@@ -69,7 +69,8 @@ struct Options {
   /// others.
   bool printsOneFile() const {
     return command == Command::Rewrite && outputFolder.empty() && !printsDiff &&
-           !editsInPlace && (fixesFile.empty() || !output.empty());
+           !editsInPlace && planFile.empty() &&
+           (fixesFile.empty() || !output.empty());
   }
 
   Command command = Command::Rewrite;
@@ -109,6 +110,8 @@ struct Options {
   bool printsDiff = false;
   bool editsInPlace = false;
   std::string fixesFile;
+  /// What `rewrite` writes, or `launch` reads.
+  std::string planFile;
 
   Emit emit = Emit::Exe;
   /// Never empty.

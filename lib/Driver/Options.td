@@ -17,12 +17,13 @@ multiclass Value<string name, string values, string help> {
 }
 
 let Visibility = [ForRewrite, ForCompile, ForRun, ForLaunch] in {
-  defm Float : Value<"float", "keep|promotions|compute",
+  defm Float : Value<"float", "keep|promotions|compute|storage",
                      "Which doubles may become floats (default: compute)">;
-  defm Int : Value<"int", "keep|compute",
+  defm Int : Value<"int", "keep|compute|storage",
                    "Which 64-bit integers may become 32-bit (default: compute)">;
   defm Math : Value<"math", "accurate|fast|fastest",
                     "When intrinsics replace math functions (default: fast)">;
+  def All : Switch<"all", "Narrow buffers too: --float=storage --int=storage">;
   def Force : Switch<"force", "Narrow floats despite the costs and the rules">;
   def NoRewrite : Switch<"no-rewrite", "Change nothing: the baseline">;
 }
@@ -52,6 +53,8 @@ let Visibility = [ForRewrite] in {
   defm OutDir : Value<"out-dir", "<folder>", "Mirror the edited tree in this folder">;
   def Diff : Switch<"diff", "Print a patch">;
   def InPlace : Flag<["-"], "i">, HelpText<"Edit the files in place">;
+  defm SavePlan : Value<"save-plan", "<file>",
+                        "Edit nothing, and save how --all narrows buffers for 'launch'">;
 }
 
 let Visibility = [ForRewrite, ForCompile] in
@@ -79,6 +82,7 @@ let Visibility = [ForLaunch] in {
   def Fallback : Switch<"fallback", "Let the compiler build what Clang cannot, unrewritten">;
   defm SourceFolder : Value<"source-folder", "<folder>",
                             "Steer sources that the build generates as if they lay here">;
+  defm Plan : Value<"plan", "<file>", "Narrow buffers as --save-plan has planned">;
   def Quiet : Switch<"quiet", "Print no remarks and no summary">;
 }
 

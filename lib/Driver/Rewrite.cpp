@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "Patch.h"
+#include "Retyping.h"
 #include "Tasks.h"
 #include "UnreadFiles.h"
 #include "gpu-rewrite/Plan/Paths.h"
@@ -243,6 +244,10 @@ Error Rewrite::run() {
   ProjectPatch patch(workspace.getTexts(), std::move(*edits));
   if (Error error = verify(session, files, workspace, patch, agreed))
     return error;
+  if (session.retyping)
+    if (Error error = session.retyping->combine(patch, session.installation)
+                          .moveInto(patch))
+      return error;
   report();
   std::vector<OutputFile> outputs;
   if (Error error = collectOutputs(patch, outputs))
@@ -256,6 +261,10 @@ Error Rewrite::run() {
 }
 
 Error rewriteFiles(Session &session, const ProjectFiles &files) {
+  if (!session.options.planFile.empty())
+    return savePlan(session, files);
+  if (Error error = retype(session, files))
+    return error;
   return Rewrite(session, files).run();
 }
 

@@ -1,6 +1,7 @@
 //===- Session.cpp - What the stages of one run share ---------------------===//
 
 #include "Session.h"
+#include "Retyping.h"
 #include "gpu-rewrite/Frontend/Import.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Passes/Passes.h"
@@ -78,6 +79,12 @@ PlanRequest Session::startRequest(const DeviceCosts &costs) const {
   return request;
 }
 
+void Session::adopt(std::shared_ptr<const Retyping> narrowed) {
+  retyping = std::move(narrowed);
+  recorded.storage = retyping->report;
+  printRemarks(retyping->report, options.explains, printer);
+}
+
 Expected<ParseJob> Session::makeJob(const std::string &file,
                                     const std::string &arch, bool isCuda) {
   ParseJob job{installation,   file,    options.flags,
@@ -87,6 +94,8 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
   job.hostFlags = options.build.hostFlags;
   if (options.command == Command::Launch)
     job.inputs = &inputs;
+  if (retyping)
+    retyping->applyTo(job);
   job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
   if (options.onlyReadsSource())
@@ -151,15 +160,17 @@ Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
   return planned;
 }
 
-void Session::report(const Plan &plan, const DeviceCosts &costs) {
+void Session::report(Plan plan, const DeviceCosts &costs) {
   if (!options.policy.rewrite)
     return;
+  if (retyping)
+    retyping->restorePositions(plan);
   if (!options.isQuiet) {
     printRemarks(plan, options.explains, printer);
     tallies[costs.description].add(plan);
   }
   if (!options.reportFile.empty())
-    record(plan, costs);
+    record(std::move(plan), costs);
 }
 
 void Session::record(Plan plan, const DeviceCosts &costs) {
@@ -203,9 +214,9 @@ void Session::warnOfNoKernel(const std::string &file) {
 void Session::printSummary() const {
   for (const auto &[device, tally] : tallies)
     gpurw::printSummary(
-        tally, options.command == Command::Launch ? options.files.front() : "",
-        device, [&](StringRef option) { return options.spellWith(option); },
-        log);
+        tally, retyping ? &retyping->report : nullptr,
+        options.command == Command::Launch ? options.files.front() : "", device,
+        [&](StringRef option) { return options.spellWith(option); }, log);
   if (!editedFiles.empty())
     log << "  the patch changes "
         << listSome({editedFiles.begin(), editedFiles.end()})

@@ -21,6 +21,8 @@ struct PlannedModule {
   std::set<std::string> userFiles;
 };
 
+struct Retyping;
+
 class Session {
 public:
   Session(const Options &options, Installation installation,
@@ -29,6 +31,8 @@ public:
   /// Fails if there is no toolkit, or if it lacks one of the architectures.
   llvm::Expected<const CudaToolkit &> getToolkit();
 
+  /// Has all later jobs read the text with its storage narrowed.
+  void adopt(std::shared_ptr<const Retyping> narrowed);
   /// The job for `file`, on the device side of `arch` if it is CUDA.
   llvm::Expected<ParseJob> makeJob(const std::string &file,
                                    const std::string &arch, bool isCuda);
@@ -56,7 +60,7 @@ public:
                                      const PlanRequest &request);
 
   /// Prints the remarks of `plan`, and counts it for the summary.
-  void report(const Plan &plan, const DeviceCosts &costs);
+  void report(Plan plan, const DeviceCosts &costs);
   /// Adds `plan` to what `--report` writes.
   void record(Plan plan, const DeviceCosts &costs);
   /// Warns of the config's entries that matched nothing, and writes `outputs`
@@ -73,6 +77,8 @@ public:
   DiagnosticPrinter printer;
   Scratch scratch;
   llvm::LLVMContext llvmContext;
+  /// Null unless storage is narrowed.
+  std::shared_ptr<const Retyping> retyping;
   /// What the jobs of `launch` have read.
   InputFiles inputs;
   /// For the summary.

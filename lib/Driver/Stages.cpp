@@ -1,6 +1,7 @@
 //===- Stages.cpp - From planned kernels to fat binaries ------------------===//
 
 #include "Stages.h"
+#include "Retyping.h"
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Target/Export.h"
@@ -129,6 +130,8 @@ Expected<std::string> compileHostModule(Session &session, Module &host) {
     if (Error error = adaptOpenMP(
             host, session.installation.getResource("OpenMPAdapter.bc")))
       return error;
+  if (session.retyping)
+    session.retyping->renameSymbols(host);
   if (!asksForDebugInfo(flags))
     StripDebugInfo(host);
   std::string bitcode;

@@ -216,7 +216,8 @@ Error Workspace::readEdited(const Workspace &original,
     if (Error error = addUnit(original.units[number].command,
                               original.units[number].isChosen))
       return error;
-    units.back().job->texts = edited;
+    for (const auto &[path, text] : edited)
+      units.back().job->texts[path] = text;
     units.back().job->showsWarnings = false;
     names.push_back(units.back().command.file);
   }

@@ -87,6 +87,8 @@ std::vector<std::string> ParseJob::getSourceFlags(bool forHost) const {
   // `malloc` for the device. nvcc_compat.h defines it later.
   std::ranges::replace(all, "-D__CUDACC_EXTENDED_LAMBDA__",
                        "-DGPURW_EXTENDED_LAMBDA");
+  for (const std::string &header : helpers)
+    llvm::append_values(all, "-include", header);
   if (!showsWarnings)
     all.emplace_back("-w");
   if (toolkit)

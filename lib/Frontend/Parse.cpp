@@ -240,7 +240,7 @@ static llvm::Expected<std::unique_ptr<ParsedFile>>
 parseOnce(const ParseJob &job, llvm::LLVMContext &context,
           const Attempt &attempt) {
   std::shared_ptr<CompilerInvocation> invocation =
-      createInvocation(job, /*forHost=*/false, attempt.log);
+      createInvocation(job, job.parsesHostSide, attempt.log);
   if (!invocation)
     return inputError(
         "Clang does not accept the flags for '" + job.file + "'" +

@@ -1,8 +1,8 @@
 //===- Baseline.cpp - The promotions that a project accepts ---------------===//
 
 #include "gpu-rewrite/Plan/Baseline.h"
-#include "Json.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,7 @@
 gpurw_add_library(gpurwPlan
   SOURCES
     Baseline.cpp
+    Buffers.cpp
     Config.cpp
     Error.cpp
     Findings.cpp

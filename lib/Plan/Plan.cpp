@@ -23,4 +23,15 @@ const Decision *Plan::findNarrowed(Place place, Aspect aspect) const {
   return decision && decision->isNarrowed() ? decision : nullptr;
 }
 
+void Plan::movePositions(llvm::function_ref<void(SourcePosition &)> move) {
+  for (Decision &decision : decisions) {
+    move(decision.position);
+    move(decision.origin);
+    for (CallStep &step : decision.callPath)
+      move(step.position);
+  }
+  for (Advice &each : advice)
+    move(each.position);
+}
+
 } // namespace gpurw

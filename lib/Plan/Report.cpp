@@ -194,15 +194,55 @@ std::string listSome(const std::set<std::string> &names) {
               : "");
 }
 
-void printSummary(const Tally &tally, StringRef file, StringRef device,
+/// Ends a summary with what to check, or with what would change more.
+static void printNextSteps(const Tally &tally, const StorageReport *storage,
+                           function_ref<std::string(StringRef)> spellCommand,
+                           raw_ostream &os) {
+  if (!storage && (tally.floatsUnprofitable > 0 || !tally.memoryBound.empty()))
+    os << (tally.floatsNarrowed > 0
+               ? "  to halve the arrays too: "
+               : "  only smaller arrays would gain; to halve them: ")
+       << spellCommand("--all") << "\n";
+  bool hasForceableBuffer =
+      storage && any_of(storage->buffers, [](const Buffer &buffer) {
+        return buffer.hasFloats && buffer.kind != Buffer::Kind::Host &&
+               (buffer.rule == Rule::HostUse ||
+                (isNumerical(buffer.rule) && yieldsToForce(buffer.rule)));
+      });
+  if (tally.floatsNarrowed > 0 || (storage && storage->narrowsFloats()))
+    os << "  results now have about 7 digits: compare them on your data with a "
+          "build under --no-rewrite\n";
+  else if (tally.floatsForceable > 0 || hasForceableBuffer)
+    os << "  to narrow the doubles anyway: " << spellCommand("--force") << "\n";
+  else if (tally.floatsDeliberate > 0)
+    os << "  to narrow deliberate doubles too: "
+       << spellCommand("--float=compute") << "\n";
+}
+
+void printSummary(const Tally &tally, const StorageReport *storage,
+                  StringRef file, StringRef device,
                   function_ref<std::string(StringRef)> spellCommand,
                   raw_ostream &os) {
   unsigned floats =
       tally.floatsNarrowed + tally.floatsKept + tally.floatsRefused;
   unsigned integers = tally.integersNarrowed + tally.integersKept;
   os << "gpu-rewrite: " << file << (file.empty() ? "" : ": ")
-     << (tally.changesAnything() ? "" : "nothing changed; ")
+     << (tally.changesAnything() ||
+                 (storage && (storage->narrowsAnything() || !file.empty()))
+             ? ""
+             : "nothing changed; ")
      << "costs are those of " << device << "\n";
+  if (storage) {
+    for (const PrecisionSwitch &choice : storage->switches)
+      os << "  " << choice.describe()
+         << (storage->narrowsFloats()
+                 ? "; the narrowed buffers no longer follow it"
+                 : "")
+         << "\n";
+    // A step of a build has only the edits. Their summary came with the plan.
+    if (file.empty())
+      printBufferCounts(*storage, os);
+  }
   if (floats > 0) {
     os << "  double operations: " << tally.floatsNarrowed << " of " << floats
        << " narrowed to float";
@@ -230,19 +270,12 @@ void printSummary(const Tally &tally, StringRef file, StringRef device,
   if (tally.cheaperMath > 0)
     os << "  math calls and divisions made cheaper: " << tally.cheaperMath
        << "\n";
-  if (floats + integers + tally.cheaperMath == 0)
+  if (floats + integers + tally.cheaperMath == 0 && !storage)
     os << "  the kernels have no 64-bit arithmetic that this policy covers\n";
   if (!tally.memoryBound.empty())
     os << "  waits for memory anyway, by estimate: "
        << listSome(tally.memoryBound) << "\n";
-  if (tally.floatsNarrowed > 0)
-    os << "  results now have about 7 digits: compare them on your data with "
-          "a build under --no-rewrite\n";
-  else if (tally.floatsForceable > 0)
-    os << "  to narrow the doubles anyway: " << spellCommand("--force") << "\n";
-  else if (tally.floatsDeliberate > 0)
-    os << "  to narrow deliberate doubles too: "
-       << spellCommand("--float=compute") << "\n";
+  printNextSteps(tally, storage, spellCommand, os);
 }
 
 } // namespace gpurw

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Json.h"
 #include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/Report.h"
 #include "gpu-rewrite/Plan/ReportFile.h"
 
@@ -39,6 +39,7 @@ private:
                 const std::string &path);
   std::string link(const SourcePosition &position) const;
   void writeSummary();
+  void writeBuffers();
   void writeHazards();
   void writeGuards();
   void writeLine(size_t file, unsigned number, StringRef text,
@@ -165,6 +166,25 @@ void Page::writeSummary() {
         "coloured line for its decisions and their call paths.</small>\n";
 }
 
+void Page::writeBuffers() {
+  for (const PrecisionSwitch &choice : report.storage.switches)
+    os << "<p>" << formatRule(Rule::PrecisionSwitch) << " "
+       << escape(choice.describe()) << "\n";
+  if (report.storage.buffers.empty())
+    return;
+  os << "<h2>Buffers</h2>\n<div "
+        "class=wide><table><tr><th>Name<th>Place<th>Kind<th>Bytes "
+        "before<th>after<th>Rule<th>Why\n";
+  for (const Buffer &buffer : report.storage.buffers)
+    os << "<tr><td>" << escape(buffer.name) << "<td>" << link(buffer.position)
+       << "<td>" << buffer.getKindName() << "<td>" << buffer.bytesBefore
+       << "<td>" << buffer.bytesAfter << "<td>" << formatRule(buffer.rule)
+       << "<td>" << escape(buffer.reason)
+       << (buffer.origin.line == 0 ? "" : " (" + link(buffer.origin) + ")")
+       << "\n";
+  os << "</table></div>\n";
+}
+
 void Page::writeHazards() {
   std::vector<Hazard> hazards;
   for (const ReportPart &part : report.parts)
@@ -251,6 +271,7 @@ void Page::writeFile(size_t index, const std::string &file, StringRef source) {
 std::string Page::write() {
   os << head;
   writeSummary();
+  writeBuffers();
   writeHazards();
   writeGuards();
   for (auto [index, source] : enumerate(report.sources))

@@ -1,7 +1,7 @@
 //===- ReportJson.cpp - A report for programs -----------------------------===//
 
-#include "Json.h"
 #include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/ReportFile.h"
 
 #include <cmath>
@@ -40,6 +40,27 @@ static json::Object formatDecision(const Decision &decision, StringRef device) {
   return entry;
 }
 
+static json::Array formatBuffers(const StorageReport &storage) {
+  json::Array buffers;
+  for (const Buffer &buffer : storage.buffers) {
+    json::Object entry =
+        locate(buffer.position,
+               {{"name", toUtf8(buffer.name)},
+                {"kind", buffer.getKindName()},
+                {"outcome", getName(buffer.isNarrowed() ? Outcome::Narrowed
+                                                        : Outcome::Kept)},
+                {"rule", getRuleName(buffer.rule)},
+                {"reason", toUtf8(buffer.reason)},
+                {"bytesBefore", buffer.bytesBefore},
+                {"bytesAfter", buffer.bytesAfter},
+                {"converted", buffer.isConverted}});
+    if (buffer.origin.line != 0)
+      entry["origin"] = locate(buffer.origin);
+    buffers.push_back(std::move(entry));
+  }
+  return buffers;
+}
+
 std::string formatJson(const Report &report) {
   json::Array decisions;
   json::Array hazards;
@@ -65,10 +86,16 @@ std::string formatJson(const Report &report) {
                                {"kernel", toUtf8(getDisplayName(each.kernel))},
                                {"text", each.text}}));
   }
+  for (const PrecisionSwitch &choice : report.storage.switches)
+    advice.push_back(
+        locate(choice.position, {{"rule", getRuleName(Rule::PrecisionSwitch)},
+                                 {"kernel", ""},
+                                 {"text", toUtf8(choice.describe())}}));
   return formatIndented(
       json::Object{{"version", Report::version},
                    {"tool", "gpu-rewrite " + report.toolVersion},
                    {"decisions", std::move(decisions)},
+                   {"buffers", formatBuffers(report.storage)},
                    {"hazards", std::move(hazards)},
                    {"guards", std::move(guards)},
                    {"advice", std::move(advice)}});

@@ -1,7 +1,7 @@
 //===- ReportSarif.cpp - A report for code-review tools -------------------===//
 
-#include "Json.h"
 #include "gpu-rewrite/Plan/Findings.h"
+#include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Plan/ReportFile.h"
 
@@ -60,14 +60,27 @@ static json::Object startResult(Rule rule, StringRef text,
                       {"locations", json::Array{locate(position, report)}}};
 }
 
+static void markAsInformation(json::Object &result) {
+  result["kind"] = "informational";
+  result["level"] = "none";
+}
+
+static json::Object formatBuffer(const Buffer &buffer, const Report &report) {
+  json::Object result =
+      startResult(buffer.rule, buffer.describe(), buffer.position, report);
+  if (buffer.isNarrowed())
+    markAsInformation(result);
+  if (buffer.origin.line != 0)
+    result["relatedLocations"] = json::Array{locate(buffer.origin, report)};
+  return result;
+}
+
 static json::Object formatDecision(const Decision &decision,
                                    const Report &report) {
   json::Object result =
       startResult(decision.rule, describe(decision), decision.position, report);
-  if (decision.isNarrowed()) {
-    result["kind"] = "informational";
-    result["level"] = "none";
-  }
+  if (decision.isNarrowed())
+    markAsInformation(result);
   result["properties"] =
       json::Object{{"outcome", getName(decision.outcome)},
                    {"ground", getName(decision.ground)},
@@ -100,6 +113,12 @@ std::string formatSarif(const Report &report) {
       results.push_back(
           startResult(advice.rule, advice.text, advice.position, report));
   }
+  for (const PrecisionSwitch &choice : report.storage.switches)
+    if (choice.position.line != 0)
+      results.push_back(startResult(Rule::PrecisionSwitch, choice.describe(),
+                                    choice.position, report));
+  for (const Buffer &buffer : report.storage.buffers)
+    results.push_back(formatBuffer(buffer, report));
   json::Object driver{{"name", "gpu-rewrite"},
                       {"version", report.toolVersion},
                       {"rules", std::move(rules)}};

@@ -37,6 +37,11 @@ static constexpr std::pair<StringLiteral, StringLiteral> rules[] = {
   {"assumed-range",    "Narrowing assumes that a result stays in the range of float."},
   {"uniform-double",   "FP64 work is the same in every thread."},
   {"memory-bound",     "The kernel waits for memory rather than for arithmetic."},
+    {"narrow-storage",   "Nothing needs the stored values to be wide."},
+    {"escape",           "Code that cannot change depends on the layout."},
+    {"host-use",         "The host computes with the values that it stores."},
+    {"byte-count",       "A number of bytes cannot be made to follow the type."},
+    {"precision-switch", "The project has its own way to choose float."},
 };
 // clang-format on
 static_assert(std::size(rules) == ruleCount);

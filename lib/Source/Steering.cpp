@@ -221,7 +221,7 @@ void Resolver::addComment(const SteeringComment &comment) {
         << comment.variable;
 }
 
-static bool hasName(const FunctionDecl *function, StringRef name) {
+bool hasName(const FunctionDecl *function, StringRef name) {
   name = name.starts_with("operator") ? name : name.split('<').first;
   name.consume_front("::");
   std::string qualified = function->getQualifiedNameAsString();

@@ -46,6 +46,10 @@ struct ParseJob {
   SiteId firstSite = 0;
   /// Names of functions that are to be compiled even if nothing calls them.
   llvm::ArrayRef<std::string> wanted{};
+  /// Headers that are read ahead of the file, for the sake of `texts`.
+  std::vector<std::string> helpers{};
+  /// Whether `parse` takes the host's side of a CUDA file.
+  bool parsesHostSide = false;
 
   /// The flags that say what the source means.
   std::vector<std::string> getSourceFlags(bool forHost) const;

@@ -8,6 +8,8 @@
 #include "gpu-rewrite/Plan/Rules.h"
 #include "llvm/ADT/StringRef.h"
 
+#include "gpu-rewrite/Plan/Buffers.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <optional>
 
 namespace gpurw {
@@ -100,6 +102,8 @@ public:
 
   const Decision *find(Place place, Aspect aspect) const;
 
+  /// Calls `move` for each position in the source.
+  void movePositions(llvm::function_ref<void(SourcePosition &)> move);
   /// Returns the decision if it narrows `place`, and null otherwise.
   const Decision *findNarrowed(Place place, Aspect aspect) const;
 
@@ -107,6 +111,8 @@ public:
 
   std::vector<Guard> guards;
   std::vector<Advice> advice;
+  /// Only under `--float=storage`.
+  std::vector<HeldValue> held;
 
 private:
   std::vector<Decision> decisions;

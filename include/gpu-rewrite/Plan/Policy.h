@@ -17,6 +17,8 @@ enum class Narrowing : uint8_t {
   Promotions,
   /// Arithmetic only: memory layout and outside signatures stay.
   Compute,
+  /// Buffers, fields and signatures too.
+  Storage,
 };
 
 enum class MathPolicy : uint8_t {
@@ -32,9 +34,12 @@ enum class MathPolicy : uint8_t {
 inline constexpr std::pair<llvm::StringRef, Narrowing> floatPolicies[] = {
     {"keep", Narrowing::Keep},
     {"promotions", Narrowing::Promotions},
-    {"compute", Narrowing::Compute}};
+    {"compute", Narrowing::Compute},
+    {"storage", Narrowing::Storage}};
 inline constexpr std::pair<llvm::StringRef, Narrowing> integerPolicies[] = {
-    {"keep", Narrowing::Keep}, {"compute", Narrowing::Compute}};
+    {"keep", Narrowing::Keep},
+    {"compute", Narrowing::Compute},
+    {"storage", Narrowing::Storage}};
 inline constexpr std::pair<llvm::StringRef, MathPolicy> mathPolicies[] = {
     {"accurate", MathPolicy::Accurate},
     {"fast", MathPolicy::Fast},
@@ -68,6 +73,10 @@ struct Policy {
   /// breaking bit-level code.
   bool force = false;
 
+  bool narrowsStorage() const {
+    return rewrite &&
+           (floats == Narrowing::Storage || integers == Narrowing::Storage);
+  }
   bool flushesSubnormalsOnGpu() const {
     return rewrite && math == MathPolicy::Fastest;
   }

@@ -67,8 +67,9 @@ std::string listSome(const std::set<std::string> &names);
 
 /// Prints what a run narrowed and kept, under the name of `file` if there is
 /// one. `spellCommand` gives the user's own command with an option added.
-void printSummary(const Tally &tally, llvm::StringRef file,
-                  llvm::StringRef device,
+/// `storage` is null unless the policy covers it.
+void printSummary(const Tally &tally, const StorageReport *storage,
+                  llvm::StringRef file, llvm::StringRef device,
                   llvm::function_ref<std::string(llvm::StringRef)> spellCommand,
                   llvm::raw_ostream &os);
 

@@ -19,6 +19,7 @@ struct Report {
 
   std::string toolVersion;
   std::vector<ReportPart> parts;
+  StorageReport storage;
   /// The text that the positions refer to, by file.
   std::map<std::string, std::string> sources;
 };

@@ -37,10 +37,15 @@ enum class Rule : uint8_t {
   AssumedRange,
   UniformDouble,
   MemoryBound,
+  NarrowStorage,
+  Escape,
+  HostUse,
+  ByteCount,
+  PrecisionSwitch,
 };
 
 inline constexpr unsigned ruleCount =
-    static_cast<unsigned>(Rule::MemoryBound) + 1;
+    static_cast<unsigned>(Rule::PrecisionSwitch) + 1;
 
 llvm::StringRef getRuleName(Rule rule);
 /// One sentence, for reports that are read away from the manual.

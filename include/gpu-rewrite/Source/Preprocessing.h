@@ -22,6 +22,7 @@ public:
   /// The texts of the inactive `#if` branches, or their parts `within` a range.
   std::vector<llvm::StringRef>
   getSkippedText(clang::SourceRange within = {}) const;
+  llvm::ArrayRef<clang::SourceRange> getSkipped() const { return skipped; }
   bool isInSkippedText(llvm::StringRef name,
                        clang::SourceRange within = {}) const;
   /// `macro`, and the macros that lead to it.

@@ -20,6 +20,7 @@ class ASTContext;
 class CallExpr;
 class Decl;
 class Expr;
+class FunctionDecl;
 class QualType;
 class VarDecl;
 } // namespace clang

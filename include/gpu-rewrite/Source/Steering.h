@@ -32,6 +32,9 @@ void resolveSteering(clang::ASTContext &context,
                      llvm::ArrayRef<SteeringComment> comments, Config *config,
                      SiteTable &sites, SourceFacts &facts);
 
+/// Whether a user who writes `name`, with or without scopes, means `function`.
+bool hasName(const clang::FunctionDecl *function, llvm::StringRef name);
+
 /// Has the functions called `names` compiled even if nothing calls them.
 void markAsUsed(clang::ASTContext &context, llvm::ArrayRef<std::string> names);
 

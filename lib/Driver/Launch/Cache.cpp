@@ -60,6 +60,8 @@ static Expected<std::string> makeKey(const Launch &launch) {
        {"include/gpu-rewrite/nvcc_compat.h", "KernelLibrary.bc",
         "OpenMPAdapter.bc", "VectorMath.bc"})
     files.push_back(launch.installation.getResource(name));
+  if (launch.plan)
+    files.push_back(launch.options.planFile);
   std::vector<std::string> words(launch.getArguments().begin(),
                                  launch.getArguments().end());
   // The sources may be named in an options file.

@@ -24,7 +24,7 @@ private:
   /// For `source` alone, with the array library in reach.
   std::vector<std::string> getArguments(const GccCommand::Source &source,
                                         ArrayRef<std::string> more) const;
-  Expected<bool> usesArrays(const GccCommand::Source &source);
+  Expected<bool> needsClang(const GccCommand::Source &source);
   DependencyRequest getRequest(const GccCommand::Source &source) const;
   Expected<int> build(const GccCommand::Source &source,
                       const std::string &object);
@@ -51,7 +51,13 @@ static bool isCxx(const GccCommand::Source &source) {
   return source.language == "c++" && source.path != "-";
 }
 
-Expected<bool> CxxCall::usesArrays(const GccCommand::Source &source) {
+/// Whether the source uses the array library, or a plan has edits for it.
+Expected<bool> CxxCall::needsClang(const GccCommand::Source &source) {
+  if (source.language == "c" || isCxx(source))
+    if (Error error = launch.checkPlan(source.path, command.flags))
+      return error;
+  if (launch.isRetyped(source.path))
+    return true;
   if (!isCxx(source))
     return false;
   Expected<ProgramResult> headers =
@@ -79,7 +85,7 @@ Expected<int> CxxCall::build(const GccCommand::Source &source,
     return error;
   // One parse serves the host and the kernels.
   options.flags = options.build.hostFlags;
-  append_values(options.flags, "-x", "c++");
+  append_values(options.flags, "-x", source.language);
   if (Error error = step.begin(
           command.goal == Goal::Link ? getUsualObject(source.path) : object))
     return error;
@@ -146,14 +152,14 @@ Expected<int> CxxCall::run() {
       return launch.fallBack(
           inputError("'launch' takes CUDA only from nvcc's command line"),
           source.path, launch.getArguments());
-    Expected<bool> isOurs = usesArrays(source);
+    Expected<bool> isOurs = needsClang(source);
     if (!isOurs)
       return isOurs.takeError();
     if (!*isOurs)
       continue;
     if (command.goal == Goal::Assembly)
       return inputError("'launch' does not stop at assembly for a file that "
-                        "uses the array library; use -c",
+                        "it rewrites; use -c",
                         {source.path});
     if (command.goal == Goal::Preprocessed && isRunByOtherCache())
       return refuseOtherCache();
@@ -175,7 +181,13 @@ Expected<int> CxxCall::run() {
       return status;
     objects[source.index] = *object;
   }
-  return runRest(objects);
+  Expected<int> status = runRest(objects);
+  if (status && *status == 0 && command.goal == Goal::Object)
+    for (const GccCommand::Source &source : command.sources)
+      if (!objects.contains(source.index))
+        if (Error error = launch.dependOnPlan(getRequest(source)))
+          return error;
+  return status;
 }
 
 Expected<int> launchCxx(Launch &launch) {

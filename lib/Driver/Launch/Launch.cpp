@@ -5,6 +5,7 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
+#include "../Retyping.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -61,6 +62,12 @@ Expected<ProgramResult> Launch::askCompiler(ArrayRef<std::string> arguments) {
 Expected<int> Launch::fallBack(Error cause, StringRef source,
                                ArrayRef<std::string> arguments) {
   StringRef name = sys::path::filename(compiler);
+  if (isRetyped(source))
+    return joinErrors(std::move(cause),
+                      inputError("the plan narrows buffers of '" + source +
+                                 "', so " + name +
+                                 " cannot build it as it is; '--exclude' "
+                                 "leaves it out of the plan"));
   if (!options.fallsBack)
     return joinErrors(
         std::move(cause),
@@ -82,6 +89,9 @@ Expected<int> launchCompiler(const Options &options,
   if (Error error = findProgram(options.compilerCommand.front())
                         .moveInto(launch.compiler))
     return error;
+  if (!options.planFile.empty() && options.policy.rewrite)
+    if (Error error = loadPlan(options.planFile).moveInto(launch.plan))
+      return error;
   if (name == "ccache")
     return launchCache(launch);
   if (is_contained({"sccache", "distcc", "icecc", "buildcache", "gpu-rewrite"},

@@ -8,6 +8,8 @@
 
 namespace gpurw {
 
+struct Retyping;
+
 /// One call of `gpu-rewrite launch`. What returns a number returns an exit
 /// status.
 class Launch {
@@ -36,6 +38,17 @@ public:
   llvm::Expected<int> fallBack(llvm::Error cause, llvm::StringRef source,
                                llvm::ArrayRef<std::string> arguments);
 
+  // Planned.cpp
+
+  /// Whether the plan changes how `source` has to be compiled.
+  bool isRetyped(llvm::StringRef source) const;
+  /// Fails unless the plan was made for `source` with the macros of `flags`.
+  llvm::Error checkPlan(const std::string &source,
+                        llvm::ArrayRef<std::string> flags) const;
+  /// Adds the plan to a list that the compiler has written, since the next plan
+  /// may change the file.
+  llvm::Error dependOnPlan(const DependencyRequest &request) const;
+
   const Options &options;
   const Installation &installation;
   llvm::raw_ostream &out;
@@ -44,6 +57,8 @@ public:
   Scratch scratch;
   /// Its path.
   std::string compiler;
+  /// Null without `--plan`.
+  std::shared_ptr<const Retyping> plan;
 };
 
 llvm::Expected<std::string> findProgram(llvm::StringRef name);

@@ -23,6 +23,8 @@ private:
   const NvccArgument *findLast(ArrayRef<StringRef> names) const;
   std::string getValue(StringRef name) const;
   bool isCuda(const NvccArgument &argument) const;
+  /// Whether it is compiled here, and not by nvcc.
+  bool isOurs(const NvccArgument &argument) const;
   /// What the sources become, unless they go on to be linked or archived.
   std::optional<NvccGoal> findGoal() const;
   void adaptToEmulator();
@@ -59,6 +61,13 @@ bool NvccCall::isCuda(const NvccArgument &argument) const {
   return argument.isInput() &&
          (language.empty() ? argument.words.front().ends_with(".cu")
                            : language == "cu");
+}
+
+bool NvccCall::isOurs(const NvccArgument &argument) const {
+  return isCuda(argument) ||
+         (launch.plan && argument.isInput() &&
+          isSourceFile(argument.words.front()) &&
+          findGoal().value_or(NvccGoal::Object) == NvccGoal::Object);
 }
 
 std::optional<NvccGoal> NvccCall::findGoal() const {
@@ -169,7 +178,7 @@ Expected<int> NvccCall::run() {
   if (launch.isForEmulator())
     adaptToEmulator();
   auto first = find_if(arguments, [&](const NvccArgument &argument) {
-    return isCuda(argument);
+    return isOurs(argument);
   });
   std::optional<NvccGoal> goal = findGoal();
   if (first != arguments.end() && goal == NvccGoal::Digest &&
@@ -199,7 +208,7 @@ Expected<int> NvccCall::run() {
   std::vector<NvccArgument> rest;
   bool hasOtherInputs = false;
   for (const NvccArgument &argument : arguments) {
-    if (!isCuda(argument)) {
+    if (!isOurs(argument)) {
       hasOtherInputs |= argument.isInput();
       if (argument.name != "x")
         rest.push_back(argument);
@@ -209,7 +218,9 @@ Expected<int> NvccCall::run() {
     Expected<NvccSource> source = describe(argument.words.front(), object);
     if (!source)
       return source.takeError();
-    if (Expected<int> status = buildNvccSource(launch, std::move(*source));
+    if (Expected<int> status = isCuda(argument)
+                                   ? buildNvccSource(launch, std::move(*source))
+                                   : buildHostSource(launch, *source);
         !status || *status != 0)
       return status;
     if (!goal)

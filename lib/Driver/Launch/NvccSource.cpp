@@ -37,6 +37,7 @@ private:
   Error addScratchFile(const std::string &nvccName, StringRef contents = "");
   Expected<int> recover(Error cause);
   bool addNvccHeaders();
+  Expected<int> leaveToNvcc();
 
   Launch &launch;
   NvccSource source;
@@ -158,7 +159,7 @@ Error Builder::runTool(NvccSteps::Words command) {
 /// Does what nvcc does after its device compiler.
 Expected<std::optional<std::string>>
 Builder::finishDeviceCode(const CompiledFile &compiled) {
-  if (!compiled.hasKernels)
+  if (!compiled.hasKernels && !launch.isRetyped(source.path))
     return std::nullopt;
   for (auto [pass, code] : zip(steps.passes, compiled.code))
     if (Error error = addScratchFile(pass.ptx, code.text))
@@ -203,7 +204,7 @@ Error Builder::compile(bool &hasKernels) {
       [&](const CompiledFile &device) { return finishDeviceCode(device); });
   if (!compiled)
     return compiled.takeError();
-  hasKernels = compiled->hasKernels;
+  hasKernels = compiled->hasKernels || launch.isRetyped(source.path);
   if (compiled->object.empty())
     return Error::success();
   return readFile(compiled->object)
@@ -224,7 +225,8 @@ Expected<int> Builder::recover(Error cause) {
     launch.log << result->output;
     return result->status;
   }
-  if (!StringRef(expectedToOptional(readFile(*object)).value_or(""))
+  if (!launch.isRetyped(source.path) &&
+      !StringRef(expectedToOptional(readFile(*object)).value_or(""))
            .contains("__cudaRegisterFunction")) {
     consumeError(std::move(cause));
     return launch.runCompiler(source.getArguments());
@@ -249,6 +251,14 @@ bool Builder::addNvccHeaders() {
   return true;
 }
 
+Expected<int> Builder::leaveToNvcc() {
+  Expected<int> status = launch.runCompiler(source.getArguments());
+  if (status && *status == 0)
+    if (Error error = launch.dependOnPlan(source.dependencies))
+      return error;
+  return status;
+}
+
 Expected<int> Builder::run() {
   if (Expected<int> status = askForSteps(); !status || *status != 0)
     return status;
@@ -264,6 +274,8 @@ Expected<int> Builder::run() {
   if (launch.isForEmulator())
     if (Error error = checkEmulator(options, launch.installation))
       return error;
+  if (Error error = launch.checkPlan(source.path, steps.hostFlags))
+    return error;
   if (Error error =
           step.begin(source.name.empty() ? steps.output : source.name))
     return error;
@@ -289,12 +301,37 @@ Expected<int> Builder::run() {
   if (error)
     return recover(std::move(error));
   if (!hasKernels)
-    return launch.runCompiler(source.getArguments());
+    return leaveToNvcc();
   Expected<std::string> unused = launch.scratch.add("o");
   if (!unused)
     return unused.takeError();
   return step.finish(std::move(outputs), source.dependencies,
                      source.getArguments("-c", *unused));
+}
+
+Expected<int> buildHostSource(Launch &launch, const NvccSource &source) {
+  std::vector<std::string> arguments = source.getArguments();
+  arguments.emplace_back("--dryrun");
+  Expected<ProgramResult> result = launch.askCompiler(arguments);
+  if (!result)
+    return result.takeError();
+  Options options = launch.options;
+  options.compilerCommand.clear();
+  for (StringRef line : split(result->output, '\n'))
+    if (std::vector<std::string> words = splitShellWords(line.substr(3));
+        line.starts_with("#$ ") && is_contained(words, "-c") &&
+        is_contained(words, source.path))
+      options.compilerCommand = std::move(words);
+  if (result->status != 0 || options.compilerCommand.empty())
+    return launch.runCompiler(source.getArguments());
+  if (const DependencyRequest &request = source.dependencies;
+      !request.file.empty())
+    append_values(options.compilerCommand,
+                  request.listsSystemHeaders ? "-MD" : "-MMD", "-MF",
+                  request.file, "-MT", request.target);
+  if (source.dependencies.hasPhonyTargets)
+    options.compilerCommand.emplace_back("-MP");
+  return launchCompiler(options, launch.installation, launch.out, launch.log);
 }
 
 Expected<int> buildNvccSource(Launch &launch, NvccSource source) {

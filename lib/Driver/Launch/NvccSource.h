@@ -38,6 +38,8 @@ struct NvccSource {
 
 /// Returns the exit status.
 llvm::Expected<int> buildNvccSource(Launch &launch, NvccSource source);
+/// The same for a C or C++ file, whose object a plan may change.
+llvm::Expected<int> buildHostSource(Launch &launch, const NvccSource &source);
 
 } // namespace gpurw
 

@@ -47,7 +47,13 @@ Error Step::begin(StringRef output) {
     options.reportFile = output.str() + options.reportFile;
   if (Error error = options.settlePolicy(source))
     return error;
+  if (options.policy.narrowsStorage() && !launch.plan)
+    return inputError("'launch' sees one file at a time, and needs a plan to "
+                      "narrow storage; make one with 'gpu-rewrite -p BUILD "
+                      "--all --save-plan=plan.json', and give it with --plan");
   session.emplace(options, launch.installation, launch.out, log);
+  if (launch.plan)
+    session->adopt(launch.plan);
   return Error::success();
 }
 
@@ -81,6 +87,8 @@ OutputFile Step::listDependencies(const DependencyRequest &request) const {
     files.push_back(escapeForMake(
         sys::path::is_absolute(source) ? getAbsolutePath(*config) : *config));
 
+  if (launch.plan)
+    files.push_back(escapeForMake(getAbsolutePath(options.planFile)));
   std::string text = request.target + " : " + escapeForMake(source);
   for (const std::string &file : files)
     text += " \\\n    " + file;

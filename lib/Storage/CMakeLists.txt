@@ -1,0 +1,31 @@
+gpurw_add_library(gpurwStorage
+  SOURCES
+    ByteCounts.cpp
+    Helpers.cpp
+    Listing.cpp
+    Measures.cpp
+    Outside.cpp
+    Repairs.cpp
+    Setbacks.cpp
+    Shapes.cpp
+    Sides.cpp
+    Solver.cpp
+    Spellings.cpp
+    Survey/Algorithms.cpp
+    Survey/Calls.cpp
+    Survey/Containers.cpp
+    Survey/Declarations.cpp
+    Survey/EdgeCalls.cpp
+    Survey/MemoryCalls.cpp
+    Survey/Numbers.cpp
+    Survey/Objects.cpp
+    Survey/Spots.cpp
+    Survey/Stores.cpp
+    Survey/Surveyor.cpp
+    Survey/Switches.cpp
+    Survey/Types.cpp
+    Ties.cpp
+    Values.cpp
+    Wishes.cpp
+  HEADERS Clang
+  LINKS gpurwSource)
