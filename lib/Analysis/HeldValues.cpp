@@ -17,6 +17,11 @@ namespace gpurw {
 void listHeldValues(const Analyses &analyses, Plan &plan) {
   using Kind = HeldValue::Kind;
   const SourceFacts &facts = analyses.request.facts;
+  DenseSet<const Node *> looped;
+  for (const Node &node : analyses.graph.getNodes())
+    if (const std::optional<Hold> &hold = analyses.hazards.getHold(&node);
+        hold && node.isLoopCarried)
+      looped.insert(hold->origin);
   auto add = [&](Kind kind, const Node &place, const Node &value) {
     const std::optional<Hold> &hold = analyses.hazards.getHold(&value);
     // A comment names its memory by itself.
@@ -24,7 +29,9 @@ void listHeldValues(const Analyses &analyses, Plan &plan) {
       return;
     SourcePosition position = getPosition(place.location, facts);
     SourcePosition origin = getPosition(hold->origin->location, facts);
-    plan.held.push_back({kind, position, hold->rule, hold->reason, origin});
+    plan.held.push_back({kind, position, hold->rule, hold->reason, origin,
+                         isa<LLVM::StoreOp>(place.op),
+                         looped.contains(hold->origin)});
     if (hold->rule == Rule::Magnitude && isa<LLVM::StoreOp>(place.op) &&
         !facts.userFiles.contains(position.file))
       plan.held.push_back({kind, {}, hold->rule, hold->reason, origin});

@@ -97,13 +97,8 @@ void attemptUntilSettled(llvm::raw_ostream &log,
 AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     CompilerInstance &compiler,
                                     const Attempt &attempt) {
-  auto files =
-      llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(attempt.sharedObjects);
-  for (const auto &[path, text] : job.texts)
-    compiler.getPreprocessorOpts().addRemappedFile(
-        path, llvm::MemoryBuffer::getMemBufferCopy(
-                  files->adapt(path, text).value_or(text), path)
-                  .release());
+  auto files = llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(
+      attempt.sharedObjects, job.texts);
   compiler.createVirtualFileSystem(files);
   compiler.createDiagnostics(
       new WatchfulPrinter(attempt, compiler.getDiagnosticOpts()));

@@ -22,14 +22,18 @@ public:
                AdaptingFileSystem &owner)
       : real(std::move(real)), path(std::move(path)), owner(owner) {}
 
-  llvm::ErrorOr<vfs::Status> status() override { return real->status(); }
+  llvm::ErrorOr<vfs::Status> status() override {
+    return owner.resize(real->status());
+  }
   llvm::ErrorOr<std::string> getName() override { return real->getName(); }
   std::error_code close() override { return real->close(); }
 
   llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>>
   getBuffer(const Twine &name, int64_t size, bool needsNull,
             bool isVolatile) override {
-    auto buffer = real->getBuffer(name, size, needsNull, isVolatile);
+    const std::string *given = owner.findText(real->status());
+    auto buffer = given ? llvm::MemoryBuffer::getMemBufferCopy(*given, name)
+                        : real->getBuffer(name, size, needsNull, isVolatile);
     if (!buffer)
       return buffer;
     std::optional<std::string> adapted =
@@ -96,6 +100,32 @@ private:
 };
 
 } // namespace
+
+AdaptingFileSystem::AdaptingFileSystem(
+    SharedObjects sharedObjects,
+    const std::map<std::string, std::string> &texts)
+    : ProxyFileSystem(vfs::getRealFileSystem()),
+      sharedObjects(std::move(sharedObjects)) {
+  for (const auto &[path, text] : texts)
+    if (llvm::sys::fs::UniqueID file; !llvm::sys::fs::getUniqueID(path, file))
+      this->texts[file] = text;
+}
+
+const std::string *
+AdaptingFileSystem::findText(const llvm::ErrorOr<vfs::Status> &file) const {
+  auto found = file ? texts.find(file->getUniqueID()) : texts.end();
+  return found == texts.end() ? nullptr : &found->second;
+}
+
+llvm::ErrorOr<vfs::Status>
+AdaptingFileSystem::resize(llvm::ErrorOr<vfs::Status> file) const {
+  const std::string *text = findText(file);
+  return text ? vfs::Status::copyWithNewSize(*file, text->size()) : file;
+}
+
+llvm::ErrorOr<vfs::Status> AdaptingFileSystem::status(const Twine &path) {
+  return resize(ProxyFileSystem::status(path));
+}
 
 llvm::ErrorOr<std::unique_ptr<vfs::File>>
 AdaptingFileSystem::openFileForRead(const Twine &path) {

@@ -22,21 +22,30 @@ using SharedObjects = std::map<std::string, std::set<unsigned>>;
 /// The real files, as `adaptText` makes them.
 class AdaptingFileSystem : public llvm::vfs::ProxyFileSystem {
 public:
-  explicit AdaptingFileSystem(SharedObjects sharedObjects)
-      : ProxyFileSystem(llvm::vfs::getRealFileSystem()),
-        sharedObjects(std::move(sharedObjects)) {}
+  /// `texts` stand in for the files that they name, under whatever name those
+  /// are opened.
+  AdaptingFileSystem(SharedObjects sharedObjects,
+                     const std::map<std::string, std::string> &texts);
 
   /// Nothing if the text stays as it is.
   std::optional<std::string> adapt(llvm::StringRef path, llvm::StringRef text);
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
   openFileForRead(const llvm::Twine &path) override;
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override;
+
+  /// Null if the file holds its own text.
+  const std::string *
+  findText(const llvm::ErrorOr<llvm::vfs::Status> &file) const;
+  llvm::ErrorOr<llvm::vfs::Status>
+  resize(llvm::ErrorOr<llvm::vfs::Status> file) const;
 
   /// What the files that were changed hold, by their real paths.
   std::map<std::string, std::string> originals;
 
 private:
   SharedObjects sharedObjects;
+  std::map<llvm::sys::fs::UniqueID, std::string> texts;
 };
 
 /// Flags that define the macros by which code knows nvcc and its version.

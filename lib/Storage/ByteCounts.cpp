@@ -58,8 +58,8 @@ void Solver::chooseSizes() {
     for (Shape size : measure.sizes)
       halved.erase(size);
   };
-  for (const auto &[group, measure] : measures.getStored())
-    if (escaped.contains(group))
+  for (const auto &[holder, measure] : measures.getStored())
+    if (escaped.contains(shapes.getGroup(holder)))
       drop(measure);
   for (size_t before = SIZE_MAX;
        std::exchange(before, halved.size()) != halved.size();) {
@@ -92,8 +92,9 @@ void Solver::keepSizes(const Measure &measure, StringRef reason,
 
 /// A size that changes with its type must not change anything but lengths.
 void Solver::checkCounts() {
-  for (const auto &[group, measure] : measures.getStored())
-    if (auto found = escaped.find(group); found != escaped.end())
+  for (const auto &[holder, measure] : measures.getStored())
+    if (auto found = escaped.find(shapes.getGroup(holder));
+        found != escaped.end())
       keepSizes(measure, "code out of sight can read its size", found->second);
   for (const CountUse &use : program.countUses)
     if (!isPlaced(use) &&

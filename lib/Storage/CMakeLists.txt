@@ -2,6 +2,7 @@ gpurw_add_library(gpurwStorage
   SOURCES
     ByteCounts.cpp
     Helpers.cpp
+    Holds.cpp
     Listing.cpp
     Measures.cpp
     Outside.cpp

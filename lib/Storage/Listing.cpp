@@ -1,6 +1,7 @@
 //===- Listing.cpp - The buffers of the report ----------------------------===//
 
 #include "Solver.h"
+#include "gpu-rewrite/Plan/Paths.h"
 
 using namespace llvm;
 
@@ -59,6 +60,7 @@ void Solver::listBuffers(Result &result) const {
   using enum Declaration::Kind;
   DenseSet<Shape> allocated;
   DenseSet<Shape> devicePointers;
+  DenseSet<Shape> unnamed;
   std::map<std::tuple<SourcePosition, std::string>, std::pair<Buffer, Shape>>
       listed;
   for (Declaration::Kind kind : {Device, Argument, Parameter, Field, Host}) {
@@ -70,10 +72,17 @@ void Solver::listBuffers(Result &result) const {
       bool isPointer = group != element;
       if (kind == Device)
         allocated.insert(element);
+      if (kind == Device && declaration.name.empty()) {
+        unnamed.insert(group);
+        continue;
+      }
       if (isPointer && (kind == Device || kind == Argument))
         devicePointers.insert(group);
+      bool isNamedHere = (kind == Host || kind == Field) &&
+                         unnamed.contains(group) &&
+                         sides.runsOnHost[declaration.function];
       bool isBuffer =
-          kind == Device || kind == Argument ||
+          isNamedHere || kind == Device || kind == Argument ||
           (kind == Field && isPointer && sides.deviceGroups.contains(element));
       bool isRepeated =
           (isBuffer && kind != Device && allocated.contains(element)) ||
@@ -86,10 +95,14 @@ void Solver::listBuffers(Result &result) const {
                               : kind == Field && !isPointer
                                   ? Buffer::Kind::Field
                                   : Buffer::Kind::Host;
-      if (std::optional<Buffer> buffer =
-              isRepeated ? std::nullopt : describe(declaration, listedAs))
-        listed.try_emplace({declaration.position, declaration.name},
-                           std::move(*buffer), element);
+      if (std::optional<Buffer> buffer = isRepeated && !isNamedHere
+                                             ? std::nullopt
+                                             : describe(declaration, listedAs))
+        listed.try_emplace(
+            {{getRealPath(declaration.position.file), declaration.position.line,
+              declaration.position.column},
+             declaration.name},
+            std::move(*buffer), element);
     }
   }
   for (auto &[buffer, element] : make_second_range(listed)) {

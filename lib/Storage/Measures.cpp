@@ -33,7 +33,7 @@ Measure Measures::combine(CountId id, bool findsFlags) const {
   case Size:
     return {{program.shapes.getGroup(count.shape)}};
   case Stored:
-    return stored.lookup_or(program.shapes.getGroup(count.shape), plain);
+    return stored.lookup_or(program.shapes.getHolder(count.shape), plain);
   case Quotient:
     result = left;
     result.isDivided = findsFlags && !left.sizes.empty();
@@ -60,7 +60,7 @@ void Measures::spread(bool findsFlags) {
       hasChanged |= std::exchange(measures[id], next) != next;
     }
     for (auto [shape, count] : program.storedCounts)
-      add(measures[count], stored[program.shapes.getGroup(shape)]);
+      add(measures[count], stored[program.shapes.getHolder(shape)]);
   }
 }
 

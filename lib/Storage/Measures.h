@@ -27,7 +27,7 @@ public:
   explicit Measures(const Program &program);
 
   const Measure &operator[](CountId count) const { return measures[count]; }
-  /// Of all that is stored in each group.
+  /// Of all that is stored in each holder.
   const llvm::DenseMap<Shape, Measure> &getStored() const { return stored; }
 
 private:

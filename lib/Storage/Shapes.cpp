@@ -7,7 +7,7 @@ namespace gpurw::storage {
 
 Shape Shapes::add(Form form) {
   auto shape = static_cast<Shape>(nodes.size());
-  nodes.push_back({form, shape, 0});
+  nodes.push_back({form, shape, 0, shape});
   if (form == Form::Record) {
     nodes.back().inner = records.size();
     records.emplace_back();
@@ -37,7 +37,20 @@ Shape Shapes::getGroup(Shape shape) const {
   return shape;
 }
 
+Shape Shapes::getHolder(Shape shape) const {
+  while (nodes[shape].holder != shape)
+    shape = nodes[shape].holder = nodes[nodes[shape].holder].holder;
+  return shape;
+}
+
 void Shapes::tie(Shape first, Shape second, const SourcePosition &position) {
+  if (first && second)
+    nodes[getHolder(second)].holder = getHolder(first);
+  tieTypes(first, second, position);
+}
+
+void Shapes::tieTypes(Shape first, Shape second,
+                      const SourcePosition &position) {
   first = getGroup(first);
   second = getGroup(second);
   if (!first || !second || first == second)

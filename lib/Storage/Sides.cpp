@@ -76,7 +76,26 @@ static DenseSet<Shape> findDeviceGroups(const Program &program,
   return groups;
 }
 
-Sides::Sides(const Program &program) {
+static std::vector<bool> findRepeated(const Program &program) {
+  std::vector<bool> repeats(program.functions.size(), true);
+  repeats[0] = false;
+  for (bool hasChanged = program.hasMain; hasChanged;) {
+    hasChanged = false;
+    for (auto [id, function] : enumerate(program.functions)) {
+      if (repeats[id] && !function.isRepeated &&
+          (function.callers.empty()
+               ? function.name == "main"
+               : none_of(function.callers,
+                         [&](FunctionId caller) { return repeats[caller]; }))) {
+        repeats[id] = false;
+        hasChanged = true;
+      }
+    }
+  }
+  return repeats;
+}
+
+Sides::Sides(const Program &program) : repeats(findRepeated(program)) {
   const std::deque<Function> &functions = program.functions;
   auto isNeverOnHost = [&](FunctionId id) {
     return functions[id].isKernel || functions[id].isOnlyOnDevice;

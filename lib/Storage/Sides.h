@@ -14,6 +14,8 @@ struct Sides {
   /// By function. One may run on both.
   std::vector<bool> runsOnDevice;
   std::vector<bool> runsOnHost;
+  /// Whether it may run many times.
+  std::vector<bool> repeats;
   /// The groups of wide numbers that the device stores.
   llvm::DenseSet<Shape> deviceGroups;
 };

@@ -108,6 +108,7 @@ Result Solver::solve() {
   followSkippedText();
   findSpannedFields();
   followHeldValues();
+  followMaps();
   followTaints();
   findHostUses();
   while (true) {

@@ -15,6 +15,18 @@
 
 namespace gpurw::storage {
 
+/// A reason that `narrow` and `--force` can overrule, unless it is about bits.
+inline Keep judge(Shape shape, Rule rule, std::string reason,
+                  SourcePosition position) {
+  return {shape,
+          Depth::Layout,
+          rule,
+          std::move(reason),
+          std::move(position),
+          /*isOnlyForIntegers=*/false,
+          /*isJudgement=*/rule != Rule::BitPattern};
+}
+
 class Solver {
 public:
   Solver(const Program &program, const Request &request);
@@ -36,8 +48,11 @@ private:
   }
   bool reachesNarrowed(Shape shape, Depth depth) const;
 
-  // Values.cpp
+  // Holds.cpp
   void followHeldValues();
+  void followMaps();
+
+  // Values.cpp
   void followTaints();
   void findHostUses();
   void findSpannedFields();

@@ -69,7 +69,7 @@ static void tieRatios(Program &program) {
       for (Shape right : measures[use.other].sizes)
         if (isWide(shapes.getForm(left)) &&
             shapes.getForm(left) == shapes.getForm(right))
-          shapes.tie(left, right, use.position);
+          shapes.tieTypes(left, right, use.position);
 }
 
 void complete(Program &program) {

@@ -1,72 +1,10 @@
 //===- Values.cpp - What the stored values need ---------------------------===//
 
 #include "Solver.h"
-#include "gpu-rewrite/Plan/Paths.h"
 
 using namespace llvm;
 
 namespace gpurw::storage {
-
-static Keep judge(Shape shape, Rule rule, std::string reason,
-                  SourcePosition position) {
-  return {shape,
-          Depth::Layout,
-          rule,
-          std::move(reason),
-          std::move(position),
-          /*isOnlyForIntegers=*/false,
-          /*isJudgement=*/rule != Rule::BitPattern};
-}
-
-namespace {
-class AnchorTable {
-public:
-  explicit AnchorTable(const Program &program) {
-    for (const Anchor &anchor : program.anchors)
-      byLine[getLine(anchor.position, anchor.kind)].push_back(&anchor);
-  }
-
-  /// An access that the optimiser has moved is at least on its line.
-  SmallVector<Shape> find(const HeldValue &held) {
-    SmallVector<Shape> exact;
-    SmallVector<Shape> near;
-    for (const Anchor *anchor : byLine[getLine(held.position, held.kind)])
-      (anchor->position.column == held.position.column ? exact : near)
-          .push_back(anchor->shape);
-    return exact.empty() && held.kind == HeldValue::Kind::Access ? near : exact;
-  }
-
-private:
-  using Line = std::tuple<StringRef, unsigned, HeldValue::Kind>;
-
-  /// Debug information spells paths in its own way.
-  Line getLine(const SourcePosition &position, HeldValue::Kind kind) {
-    auto [path, isNew] = realPaths.try_emplace(position.file);
-    if (isNew && !position.file.empty())
-      path->second = getRealPath(position.file);
-    return {path->second, position.line, kind};
-  }
-
-  std::map<std::string, std::string> realPaths;
-  std::map<Line, std::vector<const Anchor *>> byLine;
-};
-} // namespace
-
-void Solver::followHeldValues() {
-  AnchorTable anchors(program);
-  for (const HeldValue &held : request.held) {
-    for (Shape shape : anchors.find(held)) {
-      SmallVector<Shape> holders{shape};
-      for (auto [parameter, input] : program.standIns)
-        if (shapes.getGroup(parameter) == shapes.getGroup(shape))
-          holders.push_back(input);
-      for (Shape holder : holders)
-        for (Shape group : findNumbers(shapes, holder, Depth::Layout))
-          if (shapes.getForm(group) == Form::Double)
-            pin(judge(group, held.rule, held.reason, held.origin));
-    }
-  }
-}
 
 void Solver::followTaints() {
   DenseMap<Shape, SmallVector<Shape, 2>> targets;
@@ -94,10 +32,18 @@ void Solver::followTaints() {
 }
 
 void Solver::findHostUses() {
-  DenseSet<Shape> written;
-  for (const Access &access : program.accesses)
-    if (sides.runsOnHost[access.function] && access.kind == Access::Kind::Write)
-      written.insert_range(shapes.reach(access.shape, Depth::Layout));
+  // Arrays that only share their type are told apart. The fields of a record
+  // are not.
+  DenseSet<Shape> writtenHolders;
+  DenseSet<Shape> writtenFields;
+  for (const Access &access : program.accesses) {
+    if (!sides.runsOnHost[access.function] ||
+        access.kind != Access::Kind::Write)
+      continue;
+    writtenHolders.insert(shapes.getHolder(access.shape));
+    if (shapes.getForm(access.shape) == Form::Record)
+      writtenFields.insert_range(shapes.reach(access.shape, Depth::Layout));
+  }
   for (const Access &access : program.accesses) {
     Shape group = shapes.getGroup(access.shape);
     if (!sides.runsOnHost[access.function] ||
@@ -105,14 +51,17 @@ void Solver::findHostUses() {
       continue;
     // A value that only moves within the device's memory is not computed with.
     bool isMoved = access.destination &&
-                   shapes.getGroup(access.destination) == group &&
+                   shapes.getHolder(access.destination) ==
+                       shapes.getHolder(access.shape) &&
                    sides.deviceGroups.contains(group);
     if (access.kind == Access::Kind::TemplateArithmetic)
       pin(judge(
           group, Rule::HostUse,
           "the host computes in its type, which is a template's parameter",
           access.position));
-    else if (access.kind == Access::Kind::Read && written.contains(group) &&
+    else if (access.kind == Access::Kind::Read &&
+             (writtenHolders.contains(shapes.getHolder(access.shape)) ||
+              writtenFields.contains(group)) &&
              !isMoved)
       pin(judge(group, Rule::HostUse,
                 "the host computes with what it has stored there",

@@ -27,6 +27,10 @@ struct HeldValue {
   Rule rule = Rule::RunningTotal;
   std::string reason;
   SourcePosition origin;
+  bool isStore = false;
+  /// Whether a loop carries what the rule found at `origin`, and not memory
+  /// alone.
+  bool isCarriedByLoop = false;
 
   static Kind getOperand(unsigned index) {
     return static_cast<Kind>(static_cast<unsigned>(Kind::FirstOperand) +

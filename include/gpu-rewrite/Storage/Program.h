@@ -103,6 +103,10 @@ struct Function {
   /// With the result.
   std::vector<Shape> signature;
   std::set<FunctionId> callees;
+  /// What calls or launches it, and whether any of that is in a loop or out of
+  /// sight.
+  std::set<FunctionId> callers;
+  bool isRepeated = false;
   /// Stands for the dynamic shared memory that it names or is launched with.
   Shape sharedMemory = 0;
   std::optional<SourcePosition> firstCall;
@@ -161,6 +165,8 @@ struct Access {
   } kind = Kind::Read;
   /// For a read: where the value is stored unchanged, if it is.
   Shape destination = 0;
+  /// Whether a loop may bring it back to the same element.
+  bool isRepeated = false;
 };
 
 /// Says which memory a value in the kernels' IR stands for.
@@ -220,6 +226,15 @@ struct Transfer {
   std::string function{};
   /// Whether the code says that `to` is on the device.
   bool isUpload = false;
+};
+
+/// A library's kernel writes `to` from `from`.
+struct Map {
+  Shape to = 0;
+  Shape from = 0;
+  SourcePosition position;
+  FunctionId function = 0;
+  bool isInLoop = false;
 };
 
 /// An integer expression, as far as it may be a number of bytes.
@@ -328,8 +343,7 @@ struct Program {
   std::vector<Taint> taints;
   /// From where to where values are copied.
   std::vector<std::pair<Shape, Shape>> flows;
-  /// A library's kernel writes `to` from `from`.
-  std::vector<Transfer> maps;
+  std::vector<Map> maps;
   /// A functor's parameter, and the elements that a library passes to it.
   std::vector<std::pair<Shape, Shape>> standIns;
   /// A record, and a scalar field of it whose address is taken.

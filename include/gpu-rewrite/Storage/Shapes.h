@@ -74,6 +74,12 @@ public:
   /// Makes the two one. Where their forms differ, notes a conflict instead.
   void tie(Shape first, Shape second, const SourcePosition &position);
 
+  /// The same for two that only share the text of their type, and hold values
+  /// of their own.
+  void tieTypes(Shape first, Shape second, const SourcePosition &position);
+
+  /// Stands for all the numbers that may be the same memory as `shape`.
+  Shape getHolder(Shape shape) const;
   /// The shape that stands for all that are tied to `shape`.
   Shape getGroup(Shape shape) const;
   Form getForm(Shape shape) const { return nodes[getGroup(shape)].form; }
@@ -101,6 +107,7 @@ private:
     mutable Shape parent = 0;
     /// A pointer's target, or the number of a record.
     uint32_t inner = 0;
+    mutable Shape holder = 0;
   };
 
   std::vector<Node> nodes{Node()};

@@ -73,6 +73,7 @@ void Surveyor::bindFunctor(const Expr *functor, ArrayRef<Shape> inputs,
       if (!input || !isValue)
         continue;
       anchor(HeldValue::Kind::Variable, input, parameter->getLocation());
+      program.functions[id].isRepeated = true;
       program.accesses.push_back({input, id, locate(at), Access::Kind::Read});
       program.standIns.emplace_back(getDeclared(parameter), input);
     }
@@ -85,7 +86,8 @@ void Surveyor::addMapped(Shape output, ArrayRef<Shape> inputs, const Expr *at) {
   program.anchors.push_back({HeldValue::Kind::Access, {}, output});
   steer(output, at->getExprLoc());
   for (Shape input : inputs)
-    program.maps.push_back({Transfer::Kind::Native, output, input, locate(at)});
+    program.maps.push_back(
+        {output, input, locate(at), frame.id, !frame.loops.empty()});
 }
 
 SmallVector<Shape> Surveyor::getMapInputs(const Expr *map) {

@@ -63,6 +63,7 @@ void Surveyor::takeAddress(const FunctionDecl *function, SourceLocation at) {
   if (isLibrary(function))
     return;
   FunctionId id = getFunction(function);
+  program.functions[id].isRepeated = true;
   program.functions[frame.id].callees.insert(id);
   for (Shape shape : program.functions[id].signature)
     escape(shape,
@@ -120,7 +121,7 @@ void Surveyor::passArguments(const Call &call, ArrayRef<Shape> parameters) {
 /// tying them.
 Shape Surveyor::callCopy(const Call &call, const FunctionDecl *definition) {
   llvm::DenseMap<const Decl *, Shape> copies;
-  Frame inner{definition, frame.id, &copies, frame.depth + 1};
+  Frame inner{definition, frame.id, &copies, frame.depth + 1, frame.loops};
   SmallVector<Shape> parameters;
   Shape result = 0;
   {
@@ -153,6 +154,8 @@ Shape Surveyor::callUser(const Call &call) {
   Function &record = program.functions[id];
   if (!record.firstCall || locate(call.expression) < *record.firstCall)
     record.firstCall = locate(call.expression);
+  record.callers.insert(frame.id);
+  record.isRepeated |= !frame.loops.empty();
   tieArguments(callee, getWrittenArguments(call),
                call.expression->getExprLoc());
   auto *launch = dyn_cast<CUDAKernelCallExpr>(call.expression);

@@ -281,6 +281,7 @@ void Surveyor::addOverrides(const CXXMethodDecl *method, FunctionId id) {
     }
     Function &overridden = program.functions[getFunction(base)];
     overridden.callees.insert(id);
+    program.functions[id].isRepeated = true;
     for (auto [own, theirs] :
          llvm::zip(ArrayRef(program.functions[id].signature).drop_back(),
                    overridden.signature))

@@ -205,10 +205,10 @@ std::optional<Shape> Surveyor::callEdgeFunction(const Call &call) {
     if (call.object)
       discard(call.object);
     addPrint(call);
-  } else if (name == "operator>>" && call.object && isStream(stream) &&
-             call.arguments.front()->getType()->isFloatingType()) {
-    discard(call.object);
-    access(getObject(call.arguments.front()), Access::Kind::Write,
+  } else if (name == "operator>>" && isStream(stream) &&
+             call.arguments.back()->getType()->isFloatingType()) {
+    discard(stream);
+    access(getObject(call.arguments.back()), Access::Kind::Write,
            call.expression->getExprLoc());
   } else if (name.ends_with("printf") && call.callee->isVariadic()) {
     addPrint(call);

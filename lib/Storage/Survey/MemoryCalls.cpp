@@ -100,7 +100,9 @@ Shape Surveyor::addAllocation(const Expr *address, bool isOnDevice) {
       op && op->getOpcode() == UO_AddrOf)
     named = op->getSubExpr()->IgnoreParenCasts();
   if (isOnDevice) {
-    std::optional<Piece> name = text.find(named->getSourceRange());
+    // A wrapper has one name for all that it allocates.
+    std::optional<Piece> name =
+        frame.copies ? std::nullopt : text.find(named->getSourceRange());
     declare(Declaration::Kind::Device, pointer, named->getType(),
             name ? name->getText().take_until([](char c) { return c == '\n'; })
                  : "",

@@ -172,9 +172,10 @@ Shape Surveyor::getMoved(Shape pointer, QualType type, const Expr *distance,
   }
   if (distance)
     consume(distance, {/*converts=*/true});
-  if (isInBytes || (type->isPointerType() &&
-                    getForm(type->getPointeeType(), context) == Form::Other &&
-                    shapes.getForm(target) != Form::Other))
+  if (isInBytes ||
+      (type->isPointerType() && type->getPointeeType()->isArithmeticType() &&
+       !isWide(getForm(type->getPointeeType(), context)) &&
+       shapes.getForm(target) != Form::Other))
     keep(target, Depth::Layout, Rule::ByteCount,
          "a pointer of another type steps through it", at);
   if (isWide(shapes.getForm(target)))

@@ -131,9 +131,8 @@ Shape Surveyor::addSpot(SourceRange range, Form form, std::string replacement,
   spot.isMeasured &= isMeasuring;
   if (isNew)
     spot.shape = shapes.add(form);
-  Shape shape =
-      shapes.getForm(spot.shape) == form ? spot.shape : shapes.add(form);
-  shapes.tie(spot.shape, shape, locate(range.getBegin()));
+  Shape shape = shapes.add(form);
+  shapes.tieTypes(spot.shape, shape, locate(range.getBegin()));
   if (spot.replacement != fresh.replacement || piece->getText().contains('\n'))
     keep(shape, Depth::Layout, Rule::Uneditable,
          "the text of its type has several meanings or lines",

@@ -231,6 +231,33 @@ void Surveyor::checkBytes(Shape shape, const Expr *place) {
          place->getExprLoc());
 }
 
+/// Whether `place` is another element for each value of `counter`, as `a[i]`
+/// and `a[n * i + j].x` are.
+static bool movesWith(const Expr *place, const Decl *counter) {
+  place = place->IgnoreParenImpCasts();
+  if (auto *member = dyn_cast<MemberExpr>(place))
+    return isElement(member) && movesWith(member->getBase(), counter);
+  if (auto *element = dyn_cast<ArraySubscriptExpr>(place))
+    return movesWith(element->getIdx(), counter) ||
+           movesWith(element->getBase(), counter);
+  if (auto *op = dyn_cast<BinaryOperator>(place))
+    return (op->getOpcode() == BO_Add || op->getOpcode() == BO_Mul) &&
+           (movesWith(op->getLHS(), counter) ||
+            movesWith(op->getRHS(), counter));
+  auto *reference = dyn_cast<DeclRefExpr>(place);
+  return reference && reference->getDecl() == counter &&
+         reference->getType()->isIntegerType();
+}
+
+void Surveyor::noteWrite(Shape target, const Expr *place, SourceLocation at) {
+  size_t before = program.accesses.size();
+  access(target, Access::Kind::Write, at);
+  // With several loops, as in `a[i + j]`, two rounds could still meet.
+  if (program.accesses.size() > before && frame.loops.size() == 1 &&
+      isElement(place) && movesWith(place, frame.loops.front()))
+    program.accesses.back().isRepeated = false;
+}
+
 /// A variable that the host steps on by other variables, as in `t += dt`.
 void Surveyor::noteClock(Shape target, const Expr *place, const Number &step) {
   if (shapes.getForm(target) == Form::Double && !step.readsElements &&
@@ -263,7 +290,7 @@ Shape Surveyor::update(const Expr *op, const Expr *target, const Expr *value) {
   if (old.isTemplated && type->isFloatingType())
     access(shape, Access::Kind::TemplateArithmetic, op->getExprLoc());
   access(shape, Access::Kind::Read, op->getExprLoc());
-  access(shape, Access::Kind::Write, op->getExprLoc());
+  noteWrite(shape, target, op->getExprLoc());
   if (!binary || binary->getOpcode() == BO_AddAssign ||
       binary->getOpcode() == BO_SubAssign)
     noteClock(shape, target, step);
@@ -287,7 +314,7 @@ Shape Surveyor::assign(const BinaryOperator *op) {
   Shape shape = getObject(target);
   if (!target->getType()->isPointerType()) {
     checkBytes(shape, target);
-    access(shape, Access::Kind::Write, op->getExprLoc());
+    noteWrite(shape, target, op->getExprLoc());
   }
   if (!target->getType()->isArithmeticType()) {
     store(shape, target->getType(), op->getRHS(), Binding::Converts,

@@ -193,7 +193,8 @@ void Surveyor::access(Shape shape, Access::Kind kind, SourceLocation at,
                       Shape destination) {
   if (!shape || shapes.getForm(shape) == Form::Other)
     return;
-  program.accesses.push_back({shape, frame.id, locate(at), kind, destination});
+  program.accesses.push_back(
+      {shape, frame.id, locate(at), kind, destination, !frame.loops.empty()});
   anchor(HeldValue::Kind::Access, shape, at);
   if (isWide(shapes.getForm(shape)))
     steer(shape, at);
@@ -261,6 +262,17 @@ void Surveyor::addReturn(const ReturnStmt *exit) {
                                               : Binding::Converts);
 }
 
+static const Decl *findCounter(const Stmt *loop) {
+  auto *counted = dyn_cast<ForStmt>(loop);
+  const Expr *step = counted ? counted->getInc() : nullptr;
+  if (auto *unary = dyn_cast_if_present<UnaryOperator>(step))
+    step = unary->getSubExpr();
+  else if (auto *update = dyn_cast_if_present<CompoundAssignOperator>(step))
+    step = update->getLHS();
+  auto *counter = dyn_cast_if_present<DeclRefExpr>(step);
+  return counter ? counter->getDecl() : nullptr;
+}
+
 void Surveyor::addStatement(const Stmt *statement) {
   if (!statement)
     return;
@@ -274,12 +286,20 @@ void Surveyor::addStatement(const Stmt *statement) {
         addVariable(variable);
     return;
   }
+  // A later `goto` may lead back to a label, so its loop never closes.
+  if (isa<LabelStmt>(statement))
+    frame.loops.insert(frame.loops.begin(), nullptr);
+  bool isLoop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement);
+  if (isLoop)
+    frame.loops.push_back(findCounter(statement));
   for (const Stmt *child : statement->children()) {
     if (isa<AsmStmt>(statement))
       escape(cast<Expr>(child), "inline assembly uses it");
     else
       addStatement(child);
   }
+  if (isLoop)
+    frame.loops.pop_back();
 }
 
 void survey(const SourceUnit &unit, const SurveyRequest &request,

@@ -133,6 +133,9 @@ private:
     /// For a body that is read again for one call: its own variables.
     llvm::DenseMap<const clang::Decl *, Shape> *copies = nullptr;
     unsigned depth = 0;
+    /// The loops around the statement, each by the variable that it steps on,
+    /// if any.
+    llvm::SmallVector<const clang::Decl *, 4> loops{};
   };
 
   // Surveyor.cpp
@@ -246,6 +249,8 @@ private:
   void storeNumber(Shape target, Number number, const clang::Expr *value,
                    Binding binding, clang::SourceLocation at, Access::Kind use);
   void noteStored(Shape target, const Number &number, const clang::Expr *value);
+  void noteWrite(Shape target, const clang::Expr *place,
+                 clang::SourceLocation at);
   void noteClock(Shape target, const clang::Expr *place, const Number &step);
   /// The same as `evaluate`, but also for what a reference to a constant is
   /// bound to.

@@ -160,8 +160,14 @@ Shape Surveyor::getParameter(const SubstTemplateTypeParmType *type,
     return getFixed(type->getReplacementType(),
                     "its type is a template's parameter that cannot be traced",
                     at);
-  return getArgument(found, type->getIndex(), type->getReplacementType(),
-                     type->getPackIndex() ? *type->getPackIndex() : 0);
+  Shape argument =
+      getArgument(found, type->getIndex(), type->getReplacementType(),
+                  type->getPackIndex() ? *type->getPackIndex() : 0);
+  if (!isWide(shapes.getForm(argument)))
+    return argument;
+  Shape own = shapes.add(shapes.getForm(argument));
+  shapes.tieTypes(argument, own, locate(at));
+  return own;
 }
 
 bool Surveyor::isParameterHere(Shape shape) {
@@ -342,6 +348,8 @@ Shape Surveyor::getWritten(TypeLoc type) {
     if (alias.getQualifierLoc() && alias.getQualifierLoc().getAsTypeLoc())
       return getMemberType(alias);
   }
+  if (getForm(type.getType(), context) == Form::Unknown)
+    return shapes.add(Form::Unknown);
   if (isWide(getForm(type.getType(), context)) &&
       !type.getType()->getContainedDeducedType())
     return addNumberSpot(type);
