@@ -6,7 +6,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCE = Path(__file__).with_name("bench.cpp")
+# Each source, with the options that gpu-rewrite builds it under.
+SOURCES = {"bench.cpp": [], "storage.cpp": ["--all"]}
 PEER_FLAGS = ["-O3", "-march=native", "-ffast-math", "-fopenmp"]
 PEERS = {"g++": [], "clang++-22": ["-fveclib=libmvec"]}
 
@@ -25,13 +26,13 @@ def describe_cpu() -> tuple[str, bool]:
     return name.partition(":")[2].strip(), "avx512f" in info
 
 
-def build_contenders(build: Path) -> dict[str, Path]:
+def build_contenders(build: Path, source: Path, options: list[str]) -> dict[str, Path]:
     widths = [256, 512] if describe_cpu()[1] else [256]
-    commands = {"gpu-rewrite": [str(build / "bin/gpu-rewrite"), "compile", str(SOURCE)]}
+    commands = {"gpu-rewrite": [str(build / "bin/gpu-rewrite"), "compile", *options, str(source)]}
     for peer, flags in PEERS.items():
         for width in widths:
             width_flag = f"-mprefer-vector-width={width}"
-            command = [peer, *PEER_FLAGS, *flags, width_flag, str(SOURCE), "-lmvec"]
+            command = [peer, *PEER_FLAGS, *flags, width_flag, str(source), "-lmvec"]
             commands[f"{peer} ({width}-bit)"] = command
 
     folder = build / "bench"
@@ -40,7 +41,7 @@ def build_contenders(build: Path) -> dict[str, Path]:
     for name, command in commands.items():
         done = subprocess.run([*command, "-o", programs[name]], capture_output=True, text=True)
         if done.returncode != 0:
-            sys.exit(f"bench: {name} cannot build {SOURCE.name}:\n{done.stderr}")
+            sys.exit(f"bench: {name} cannot build {source.name}:\n{done.stderr}")
     return programs
 
 
@@ -62,7 +63,10 @@ def measure(programs: dict[str, Path], threads: int, rounds: int) -> dict[str, l
 
 def report(build: Path, rounds: int) -> None:
     threads = len(os.sched_getaffinity(0))
-    results = measure(build_contenders(build), threads, rounds)
+    results: dict[str, list[Result]] = {}
+    for name, options in SOURCES.items():
+        programs = build_contenders(build, Path(__file__).with_name(name), options)
+        results |= measure(programs, threads, rounds)
     print(f"{describe_cpu()[0]}, {threads} threads. Peers: {' '.join(PEER_FLAGS)}, libmvec.")
     print("Times are ns an element. Errors are against long double, over the largest result.\n")
     row = "{:<14} {:>7} {:>8}   {:<21} {:>7} {:>8}   {:>8}"

@@ -33,6 +33,7 @@ set_target_properties(gpurwRecordingDriver PROPERTIES
 # in compile_commands.json for the linter.
 add_library(gpurwOtherSources OBJECT
   ../bench/bench.cpp
+  ../bench/storage.cpp
   ../examples/arrays.cpp
   ../resources/CLibrary.cpp
   ../resources/Complex.cpp

@@ -46,6 +46,7 @@ static constexpr CommandInfo commands[] = {
      "Give back the source with its kernels narrowed (the default)",
      fileOperands,
      "  gpu-rewrite rewrite kernel.cu --diff -- -Iinclude\n"
+     "  gpu-rewrite rewrite main.cu --all -o narrow.cu\n"
      "  gpu-rewrite rewrite -p build -i\n"},
     {"compile", Command::Compile, ForCompile,
      "Build a program, an object or GPU code with narrowed kernels",

@@ -14,6 +14,16 @@ std::optional<Buffer> Solver::describe(const Declaration &declaration,
   std::erase_if(numbers, [&](Shape group) {
     return !sides.deviceGroups.contains(group) && !neighbours.contains(group);
   });
+  if (numbers.empty() && kind == Buffer::Kind::Device &&
+      !declaration.foreignType.empty())
+    return Buffer{kind,
+                  declaration.name,
+                  declaration.position,
+                  declaration.bytes,
+                  declaration.bytes,
+                  Rule::Escape,
+                  "its doubles are inside a library's type, '" +
+                      declaration.foreignType + "'"};
   if (numbers.empty())
     return std::nullopt;
   Buffer buffer{kind, declaration.name, declaration.position};

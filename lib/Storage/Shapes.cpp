@@ -37,6 +37,20 @@ Shape Shapes::getGroup(Shape shape) const {
   return shape;
 }
 
+bool Shapes::differ(Shape first, Shape second) const {
+  for (unsigned depth = 0;
+       depth < mostPointers && getGroup(first) != getGroup(second); ++depth) {
+    Form form = getForm(first);
+    if (form == Form::Unknown || getForm(second) == Form::Unknown)
+      return false;
+    if (form != Form::Pointer || getForm(second) != form)
+      return form != getForm(second) || form == Form::Record;
+    first = findTarget(first);
+    second = findTarget(second);
+  }
+  return false;
+}
+
 Shape Shapes::getHolder(Shape shape) const {
   while (nodes[shape].holder != shape)
     shape = nodes[shape].holder = nodes[nodes[shape].holder].holder;
@@ -58,8 +72,7 @@ void Shapes::tieTypes(Shape first, Shape second,
   if (nodes[first].form == Form::Unknown)
     std::swap(first, second);
   Form form = nodes[second].form;
-  if (form != Form::Unknown &&
-      (form != nodes[first].form || form == Form::Record)) {
+  if (differ(first, second)) {
     conflicts.push_back({first, second, position});
     return;
   }

@@ -6,9 +6,6 @@ using namespace llvm;
 
 namespace gpurw::storage {
 
-/// A `void *` can be made to point to its own kind.
-static constexpr unsigned mostPointers = 16;
-
 std::vector<bool> findCalled(const Program &program, FunctionTest roots,
                              FunctionTest closed) {
   std::vector<bool> reached(program.functions.size());

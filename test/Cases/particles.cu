@@ -55,3 +55,7 @@ int main() {
 // RUN: %emulate %s -- -I%inputs
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate-nvcc %t.cu -I%inputs
+
+// RUN: %both-routes %s %t.all.cu | FileCheck %s
+// CHECK: bytes per particle: 8, per neighbour: 4
+// CHECK: bytes saved: 512

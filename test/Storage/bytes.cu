@@ -4,6 +4,7 @@
 #include "expect.h"
 #include <cstdlib>
 #include <cstring>
+#include <thrust/complex.h>
 
 #define CHECKED(call) expectTrue(#call, (call) == cudaSuccess)
 
@@ -12,6 +13,13 @@ static void *allocate(size_t bytes) {
   cudaMalloc(&memory, bytes);
   return memory;
 }
+
+static void upload(char **to, const char *from, size_t bytes) {
+  cudaMalloc(to, bytes);
+  cudaMemcpy(*to, from, bytes, cudaMemcpyHostToDevice);
+}
+
+__global__ void pick(const double *values, const int *picks, double *out, const thrust::complex<double> *waves) { out[0] = values[picks[0]]; }
 
 __device__ double *getShared() {
   extern __shared__ char block[];
@@ -85,6 +93,19 @@ int main() {
   CHECKED(cudaMemcpy(back, out, 3 * sizeof(double), cudaMemcpyDeviceToHost));
   expectNear("pitched", doubled[2][4], 2 * grid[2][4], 1e-6L);
   expectNear("strided", back[2], 2, 1e-6L);
+
+  // One wrapper serves arrays of several types.
+  // CHECK-DAG: values: 8 to 4
+  // CHECK-DAG: waves: 16 escape
+  const double given[] = {1, 2, 3};
+  const int chosen[] = {2};
+  double *values;
+  int *picks;
+  upload((char **)&values, (const char *)given, sizeof given);
+  upload((char **)&picks, (const char *)chosen, sizeof chosen);
+  pick<<<1, 1>>>(values, picks, out, nullptr);
+  CHECKED(cudaMemcpy(back, out, sizeof(double), cudaMemcpyDeviceToHost));
+  expectNear("picked", back[0], 3, 0);
 
   // The count also sizes memory that stays wide, so it is scaled where it is used.
   // CHECK-DAG: shares: 8 to 4

@@ -1,7 +1,8 @@
 """Usage: make_bundle.py BUILD FOLDER  Writes what run.sh needs to test a real GPU.
 
 The programs are those of test/Cases and test/conformance. Their RUN lines say which routes they
-take, so a new test joins the bundle by itself. A few more are built through `launch`.
+take, so a new test joins the bundle by itself. A few more are built through `launch`, or
+with their storage narrowed.
 """
 
 import os
@@ -65,12 +66,20 @@ class Bundle:
             self.add_program(path, run_lines)
         for path in [*sorted(PROJECT.glob("test/Cases/*.c*")), PROJECT / "test/runtime/arrays.cpp"]:
             self.add_program(path, path.read_text())
+        for name in ("bytes", "edges", "groups", "host"):
+            self.add_narrowed(PROJECT / f"test/Storage/{name}.cu")
         for name in ("managed", "stand-ins"):
             self.add_launched(name, [PROJECT / f"test/Frontend/{name}.cu"])
         self.add_launched("waves", sorted(PROJECT.glob("examples/project/*.cu")), "-rdc=true")
         runner = self.copy(conformance / "instructions.cpp", "tests")
         self.tests.append(f"instructions {runner} {RUNTIME}")
         self.commands.append([sys.executable, "-B", str(conformance / "instructions"), "."])
+
+    def add_narrowed(self, path: Path) -> None:
+        """Only NVIDIA's runtime can confirm the copies that convert."""
+        source = self.copy(path, "tests")
+        rewritten = self.produce(f"tests/{path.stem}.new.cu", source, "--all")
+        self.tests.append(f"storage-{path.stem}-source {rewritten}")
 
     def add_launched(self, name: str, sources: list[Path], *flags: str) -> None:
         """NVIDIA's runtime must take the registrations in these objects for nvcc's own."""

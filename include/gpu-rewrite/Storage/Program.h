@@ -149,6 +149,10 @@ struct Declaration {
   /// The numbers in an element, as in `double2`.
   unsigned lanes = 1;
   FunctionId function = 0;
+  /// A library's type of doubles in its elements, such as
+  /// `std::complex<double>`, and then their size.
+  std::string foreignType{};
+  uint64_t bytes = 0;
 };
 
 struct Access {

@@ -46,6 +46,10 @@ enum class Depth : uint8_t {
   Everything,
 };
 
+/// How far pointers are followed. A `void *` can be made to point to its own
+/// kind.
+inline constexpr unsigned mostPointers = 16;
+
 class Shapes {
 public:
   struct Conflict {
@@ -109,6 +113,8 @@ private:
     uint32_t inner = 0;
     mutable Shape holder = 0;
   };
+
+  bool differ(Shape first, Shape second) const;
 
   std::vector<Node> nodes{Node()};
   std::vector<Record> records;

@@ -18,6 +18,17 @@ static bool leadsToBytes(QualType type, const ASTContext &context) {
           leadsToBytes(type->getPointeeType(), context));
 }
 
+/// As in `(char **)&buffer`. Other pointers to `char` are mostly text.
+static bool isCastToBytes(const Expr *argument) {
+  auto *conversion =
+      dyn_cast<ExplicitCastExpr>(argument->IgnoreParenImpCasts());
+  QualType type = argument->getType();
+  while (type->isPointerType())
+    type = type->getPointeeType();
+  return conversion && conversion->getCastKind() == CK_BitCast &&
+         (type->isCharType() || type->isStdByteType());
+}
+
 static bool isNumberType(QualType type) {
   return type->isArithmeticType() || type->isEnumeralType();
 }
@@ -168,6 +179,7 @@ Shape Surveyor::callUser(const Call &call) {
       frame.depth < deepestCopy &&
       !(method && (method->isVirtual() || isa<CXXConstructorDecl>(method))) &&
       (leadsToBytes(callee->getReturnType(), context) ||
+       llvm::any_of(call.arguments, isCastToBytes) ||
        llvm::any_of(
            callee->parameters(),
            [&](const ParmVarDecl *parameter) {

@@ -15,7 +15,18 @@ namespace gpurw::storage {
 /// Larger ones are about cache lines, and not about the loads of an element.
 static constexpr uint64_t widestLoad = 32;
 
-std::string Surveyor::getKey(const Decl *declaration) const {
+static std::string getName(const RecordDecl *record) {
+  const NamedDecl *alias = record->getTypedefNameForAnonDecl();
+  return (alias ? alias : record)->getNameAsString();
+}
+
+std::string Surveyor::getKey(const Decl *declaration) {
+  // Two declarations of a template may spell its dependent types differently.
+  if (auto *function = dyn_cast<FunctionDecl>(declaration);
+      function && function->getPrimaryTemplate() &&
+      function->isExternallyVisible() && !function->hasAttr<CUDAGlobalAttr>() &&
+      !function->isTemplated())
+    return symbols.getName(function);
   SmallString<128> key;
   if (index::generateUSRForDecl(declaration, key))
     key = text.getKey(declaration->getLocation());
@@ -89,6 +100,28 @@ Shape Surveyor::getDeclared(const ValueDecl *declaration) {
   return shape;
 }
 
+static std::string findForeignType(QualType type, const ASTContext &context) {
+  const RecordDecl *record =
+      context.getBaseElementType(type)->getAsRecordDecl();
+  if (!record || !record->isCompleteDefinition() ||
+      countLanes(context.getCanonicalTagType(record)) > 0)
+    return "";
+  if (auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(record);
+      instance && isLibrary(record))
+    for (const TemplateArgument &argument :
+         instance->getTemplateArgs().asArray())
+      if (argument.getKind() == TemplateArgument::Type &&
+          argument.getAsType()->isSpecificBuiltinType(BuiltinType::Double))
+        return QualType(context.getCanonicalTagType(record))
+            .getAsString(context.getPrintingPolicy());
+  for (const FieldDecl *field : record->fields())
+    if (std::string name =
+            isLibrary(record) ? "" : findForeignType(field->getType(), context);
+        !name.empty())
+      return name;
+  return "";
+}
+
 void Surveyor::declare(Declaration::Kind kind, Shape shape, QualType type,
                        StringRef name, SourceLocation at) {
   // What counts of a pointer or a container is its innermost element.
@@ -103,7 +136,11 @@ void Surveyor::declare(Declaration::Kind kind, Shape shape, QualType type,
       owner ? owner->getDeclContext() : nullptr);
   program.declarations.push_back(
       {kind, shape, name.str(), locate(at), std::max(countLanes(type), 1U),
-       function ? functions.lookup(function) : frame.id});
+       function ? functions.lookup(function) : frame.id,
+       findForeignType(type, context)});
+  if (!program.declarations.back().foreignType.empty())
+    program.declarations.back().bytes =
+        context.getTypeSizeInChars(type).getQuantity();
 }
 
 void Surveyor::declareVariable(const DeclaratorDecl *variable, Shape shape) {
@@ -122,8 +159,7 @@ void Surveyor::declareVariable(const DeclaratorDecl *variable, Shape shape) {
     declare(kind, shape, type, name, variable->getLocation());
   };
   if (isa<FieldDecl>(variable))
-    name =
-        cast<FieldDecl>(variable)->getParent()->getNameAsString() + "::" + name;
+    name = getName(cast<FieldDecl>(variable)->getParent()) + "::" + name;
   if (isWritten(variable->getAttr<CUDADeviceAttr>()) ||
       isWritten(variable->getAttr<CUDAConstantAttr>()) ||
       variable->hasAttr<CUDASharedAttr>())
@@ -393,18 +429,17 @@ Shape Surveyor::getRecord(const RecordDecl *record) {
     checkTemplate(record);
   if (!definition || record->isLambda())
     return shape;
-  const NamedDecl *named = record->getTypedefNameForAnonDecl();
-  named = named ? named : record;
+
   SourcePosition position = locate(record->getLocation());
-  shapes.getRecord(shape).name = named->getNameAsString();
+  shapes.getRecord(shape).name = getName(record);
   shapes.getRecord(shape).place = text.getPath(record->getLocation()) + ":" +
                                   std::to_string(position.line) + ":" +
-                                  named->getNameAsString();
+                                  getName(record);
   addFields(record, shape);
   addExport(record, shape, /*isDefinition=*/true);
   if (auto exported = program.exports.find(key);
       exported != program.exports.end())
-    exported->second.name = named->getNameAsString();
+    exported->second.name = getName(record);
   return shape;
 }
 

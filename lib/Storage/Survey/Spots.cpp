@@ -249,7 +249,7 @@ Shape Surveyor::getAliased(TypedefTypeLoc type) {
   Shape defined = known.lookup(declaration);
   unsigned pointers = 0;
   Shape leaf = defined;
-  for (; shapes.findTarget(leaf) && pointers < 8; ++pointers)
+  for (; shapes.findTarget(leaf) && pointers < mostPointers; ++pointers)
     leaf = shapes.findTarget(leaf);
   bool isNumber = isWide(getForm(type.getType(), context));
   if (shapes.getForm(leaf) == Form::Unknown)

@@ -168,7 +168,7 @@ private:
   void addReturn(const clang::ReturnStmt *exit);
 
   // Declarations.cpp
-  std::string getKey(const clang::Decl *declaration) const;
+  std::string getKey(const clang::Decl *declaration);
   Shape getDeclared(const clang::ValueDecl *declaration);
   Shape getResult(const clang::FunctionDecl *function);
   Shape makeDeclared(const clang::DeclaratorDecl *declaration);

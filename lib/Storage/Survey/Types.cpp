@@ -12,6 +12,10 @@ namespace gpurw::storage {
 bool isLibrary(const Decl *declaration) {
   SourceLocation location = declaration->getLocation();
   auto *function = dyn_cast<FunctionDecl>(declaration);
+  auto *variable = dyn_cast<VarDecl>(declaration);
+  if (variable && variable->hasExternalStorage() &&
+      variable->getPreviousDecl() && isLibrary(variable->getFirstDecl()))
+    return true;
   return location.isInvalid() ||
          declaration->getASTContext().getSourceManager().isInSystemHeader(
              location) ||
