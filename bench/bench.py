@@ -28,7 +28,10 @@ def describe_cpu() -> tuple[str, bool]:
 
 def build_contenders(build: Path, source: Path, options: list[str]) -> dict[str, Path]:
     widths = [256, 512] if describe_cpu()[1] else [256]
-    commands = {"gpu-rewrite": [str(build / "bin/gpu-rewrite"), "compile", *options, str(source)]}
+    compiler = str(build / "bin/gpu-rewrite")
+    commands = {"gpu-rewrite": [compiler, "compile", *options, str(source)]}
+    if options:
+        commands["gpu-rewrite, default"] = [compiler, "compile", str(source)]
     for peer, flags in PEERS.items():
         for width in widths:
             width_flag = f"-mprefer-vector-width={width}"

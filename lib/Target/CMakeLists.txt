@@ -2,6 +2,7 @@ gpurw_add_library(gpurwTarget
   SOURCES
     CPU/CpuEntries.cpp
     CPU/Shapes.cpp
+    CPU/Streams.cpp
     CPU/Vectorizer.cpp
     CPU/Widener.cpp
     Export.cpp

@@ -1,6 +1,7 @@
 //===- CpuEntries.cpp - Makes work-items into CPU loops -------------------===//
 
 #include "../Optimizer.h"
+#include "Streams.h"
 #include "Vectorizer.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Target/CPU.h"
@@ -194,6 +195,9 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   }
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
     return error;
+  for (const ArrayKernel &kernel : kernels)
+    for (const CpuIsa &isa : drop_begin(cpuIsas))
+      orderAccesses(*module.getFunction(getCpuEntryName(kernel, isa)), isa);
   return facts;
 }
 
