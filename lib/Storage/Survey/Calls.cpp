@@ -158,9 +158,7 @@ Shape Surveyor::callUser(const Call &call) {
     return isa<CXXConstructorDecl>(method) ? getRecord(method->getParent())
                                            : self;
   }
-  if (auto *name = dyn_cast_if_present<DeclRefExpr>(getReference(call));
-      name && name->hasQualifier() && name->getQualifierLoc().getAsTypeLoc())
-    getWritten(name->getQualifierLoc().getAsTypeLoc());
+
   FunctionId id = getFunction(callee);
   Function &record = program.functions[id];
   if (!record.firstCall || locate(call.expression) < *record.firstCall)
@@ -273,6 +271,9 @@ Shape Surveyor::call(const Expr *expression) {
     addMessage(call);
     return 0;
   }
+  if (auto *name = dyn_cast_if_present<DeclRefExpr>(getReference(call));
+      name && name->hasQualifier() && name->getQualifierLoc().getAsTypeLoc())
+    getWritten(name->getQualifierLoc().getAsTypeLoc());
   if (!isLibrary(call.callee))
     result = callUser(call);
   for (auto library :

@@ -397,6 +397,9 @@ void Surveyor::addFields(const RecordDecl *record, Shape shape) {
   for (const FieldDecl *field : record->fields()) {
     Shape own = getDeclared(field);
     add(own);
+    if (field->isBitField())
+      keep(own, Depth::Layout, Rule::BitPattern, "it is a bit-field",
+           field->getLocation());
     if (const Expr *value = field->hasInClassInitializer()
                                 ? field->getInClassInitializer()
                                 : nullptr) {

@@ -391,8 +391,11 @@ Number Surveyor::evaluate(const Expr *expression) {
       number.count =
           addCount({Count::Kind::Literal, 0, 0, 0, static_cast<unsigned>(value),
                     findText(integer->getSourceRange())});
+  } else if (auto *trait = dyn_cast<TypeTraitExpr>(expression)) {
+    for (const TypeSourceInfo *type : trait->getArgs())
+      keepInspected(type);
   } else if (!expression->children().empty() &&
-             !isa<CXXNoexceptExpr, TypeTraitExpr>(expression)) {
+             !isa<CXXNoexceptExpr>(expression)) {
     getUnknown(expression);
   }
   return number;

@@ -44,7 +44,16 @@ void Surveyor::escape(const Expr *expression, const Twine &reason,
          expression->getExprLoc());
 }
 
+void Surveyor::keepInspected(const TypeSourceInfo *type) {
+  if (type)
+    keep(getWrittenHere(type), Depth::Spelling, Rule::Tie,
+         "the code asks which type it has", type->getTypeLoc().getBeginLoc());
+}
+
 Shape Surveyor::getUnknown(const Expr *expression) {
+  if (auto *identity = dyn_cast<CXXTypeidExpr>(expression);
+      identity && identity->isTypeOperand())
+    keepInspected(identity->getTypeOperandSourceInfo());
   for (const Stmt *child : expression->children()) {
     if (auto *part = dyn_cast_if_present<Expr>(child))
       escape(part, "it is used in a way that is not followed");
@@ -69,6 +78,9 @@ Shape Surveyor::getReferenced(const DeclRefExpr *reference) {
                           ? reference->getQualifierLoc().getAsTypeLoc()
                           : TypeLoc())
     getWritten(scope);
+  for (const TemplateArgumentLoc &argument : reference->template_arguments())
+    if (argument.getArgument().getKind() == TemplateArgument::Type)
+      keepInspected(argument.getTypeSourceInfo());
   Shape shape = getDeclared(declaration);
   mention(shape, reference->getLocation());
   if (isWide(shapes.getForm(shape)))

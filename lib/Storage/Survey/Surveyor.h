@@ -225,6 +225,8 @@ private:
   Shape getReferenced(const clang::DeclRefExpr *reference);
   Shape getPointee(Shape pointer, const clang::Expr *expression);
   Shape getChoice(const clang::ConditionalOperator *choice);
+  /// For a type that code asks about, and might act on.
+  void keepInspected(const clang::TypeSourceInfo *type);
   Shape getWrittenHere(const clang::TypeSourceInfo *type);
   Shape getMember(const clang::MemberExpr *member);
   Shape getConverted(const clang::CastExpr *conversion);
