@@ -115,7 +115,9 @@ function(gpu_rewrite_target target)
   # gpu-rewrite itself checks the options now, and not in the middle of the build.
   # A plan is made from the compilation database, and so only after this.
   set(checked "${options}")
-  list(FILTER checked EXCLUDE REGEX "^--plan=")
+  if(options MATCHES "(^|;)--plan=")
+    list(FILTER checked EXCLUDE REGEX "^--(plan=|all$|(float|int)=storage$)")
+  endif()
   execute_process(COMMAND "${program}" launch ${checked} "${CMAKE_COMMAND}" -E true
     RESULT_VARIABLE status ERROR_VARIABLE problem)
   if(NOT status EQUAL 0)

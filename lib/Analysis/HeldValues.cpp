@@ -14,6 +14,22 @@ using namespace mlir;
 
 namespace gpurw {
 
+/// A library's kernel only reads bits to shuffle or to sort them, which it does
+/// in any type.
+static std::optional<Hold> findHold(const Analyses &analyses,
+                                    const Node &value) {
+  const std::optional<Hold> &hold = analyses.hazards.getHold(&value);
+  const SourceFacts &facts = analyses.request.facts;
+  if (!hold || hold->rule != Rule::BitPattern ||
+      facts.userFiles.contains(getPosition(hold->origin->location, facts).file))
+    return hold;
+  for (Rule rule : {Rule::Convergence, Rule::Magnitude, Rule::Cancellation,
+                    Rule::ExactInteger, Rule::RunningTotal})
+    if (analyses.hazards.isHeldBy(&value, rule))
+      return Hold{rule, getRuleSummary(rule).rtrim('.').lower(), &value};
+  return std::nullopt;
+}
+
 void listHeldValues(const Analyses &analyses, Plan &plan) {
   using Kind = HeldValue::Kind;
   const SourceFacts &facts = analyses.request.facts;
@@ -23,7 +39,7 @@ void listHeldValues(const Analyses &analyses, Plan &plan) {
         hold && node.isLoopCarried)
       looped.insert(hold->origin);
   auto add = [&](Kind kind, const Node &place, const Node &value) {
-    const std::optional<Hold> &hold = analyses.hazards.getHold(&value);
+    std::optional<Hold> hold = findHold(analyses, value);
     // A comment names its memory by itself.
     if (!hold || !value.isDouble || hold->rule == Rule::KeepComment)
       return;

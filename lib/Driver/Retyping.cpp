@@ -83,8 +83,10 @@ static std::vector<Edit> combineEdits(StringRef source, StringRef middle,
     if (old.ends_with("\n") && StringRef(text).ends_with("\n" + old.str()))
       edits.push_back({{oldLines[first], oldLines[first]},
                        text.substr(0, text.size() - old.size())});
-    else if (text != old)
-      edits.push_back({{oldLines[first], oldLines[last]}, std::move(text)});
+    else if (unsigned ending = old.ends_with("\n") && text.ends_with('\n');
+             text != old)
+      edits.push_back({{oldLines[first], oldLines[last] - ending},
+                       text.substr(0, text.size() - ending)});
   }
   return edits;
 }

@@ -30,6 +30,7 @@ struct Reading {
   bool isChosen = true;
   /// The user's files, by their real paths. Empty if it does not compile.
   std::map<std::string, std::string> texts{};
+  std::set<std::string> systemFiles{};
   std::string messages{};
 };
 
@@ -46,6 +47,7 @@ private:
   Error read();
   Error findHeldValues();
   void findUnread();
+  void findBlind();
   Retyping describe(const storage::Result &result) const;
   Expected<std::vector<storage::Keep>> check(const Retyping &retyping,
                                              storage::Result &result);
@@ -107,22 +109,25 @@ Error Search::surveyAll(std::deque<Reading> &some, size_t first,
                         expectedToOptional(parse(job, worker.llvmContext, os));
                     reading.texts = parsed ? (*parsed)->getUserTexts()
                                            : decltype(reading.texts)();
-                    if (parsed)
+                    if (parsed) {
+                      reading.systemFiles = (*parsed)->getSystemFiles();
                       survey(**parsed, reading.isChosen, program);
+                    }
                     return Error::success();
                   });
 }
 
 Error Search::read() {
-  std::vector<bool> isChosen(workspace.getMostUnits());
-  std::fill_n(isChosen.begin(), files.chosen.size(), true);
+  std::vector<std::set<std::string>> systemFiles(workspace.getMostUnits());
   if (Error error =
           workspace.read([&](unsigned unit, const ParsedFile &parsed) {
-            survey(parsed, isChosen[unit], original);
+            systemFiles[unit] = parsed.getSystemFiles();
+            survey(parsed, /*isChosen=*/unit < files.chosen.size(), original);
           }))
     return error;
   for (Unit &unit : workspace.units) {
-    readings.push_back({*unit.job, unit.isChosen, unit.texts});
+    readings.push_back({*unit.job, unit.isChosen, unit.texts,
+                        std::move(systemFiles[readings.size()])});
     unit.parsed.reset();
   }
   size_t done = readings.size();
@@ -186,6 +191,32 @@ void Search::findUnread() {
         files.root,
         options.outputFolder.empty() ? "" : getRealPath(options.outputFolder));
   request.unread = findUnreadFiles(files, candidates, parsed);
+}
+
+/// What one file includes as a system header is not surveyed there, though
+/// another file may edit it.
+void Search::findBlind() {
+  std::map<std::string, std::string> texts;
+  for (const Reading &reading : readings)
+    texts.insert(reading.texts.begin(), reading.texts.end());
+  for (Reading &reading : readings) {
+    UnreadFile file{getRealPath(reading.job.file),
+                    /*isCuda=*/false,
+                    /*isLinked=*/false,
+                    {},
+                    {}};
+    for (const std::string &path : reading.systemFiles)
+      if (texts.contains(path))
+        file.includes.insert(path);
+    if (file.includes.empty())
+      continue;
+    for (const std::string &text : make_second_range(reading.texts))
+      addWords(text, file.words);
+    for (const std::string &path : file.includes)
+      reading.texts[path] = texts[path];
+    request.blind.insert(file.path);
+    request.unread.push_back(std::move(file));
+  }
 }
 
 Retyping Search::describe(const storage::Result &result) const {
@@ -285,6 +316,7 @@ Expected<Retyping> Search::run() {
     return error;
   }
   findUnread();
+  findBlind();
   storage::complete(original);
   for (unsigned tries = 1; tries <= mostTries + 1; ++tries) {
     storage::Result result = storage::plan(original, request);

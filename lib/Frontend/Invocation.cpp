@@ -106,7 +106,8 @@ AdaptingFileSystem &prepareCompiler(const ParseJob &job,
   return *files;
 }
 
-static void addInputs(const SourceManager &sources, InputFiles &inputs) {
+InputFiles listInputs(const SourceManager &sources) {
+  InputFiles inputs;
   for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
     const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
     if (entry.isFile() && entry.getFile().getContentCache().OrigEntry)
@@ -115,6 +116,7 @@ static void addInputs(const SourceManager &sources, InputFiles &inputs) {
               .str(),
           SrcMgr::isSystem(entry.getFile().getFileCharacteristic()));
   }
+  return inputs;
 }
 
 bool runAction(const ParseJob &job, CompilerInstance &compiler,
@@ -129,7 +131,7 @@ bool runAction(const ParseJob &job, CompilerInstance &compiler,
     onBegin();
   bool hasRun = !errorToBool(action.Execute());
   if (job.inputs)
-    addInputs(compiler.getSourceManager(), *job.inputs);
+    job.inputs->merge(listInputs(compiler.getSourceManager()));
   return hasRun && !compiler.getDiagnostics().hasErrorOccurred();
 }
 

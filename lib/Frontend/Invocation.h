@@ -30,6 +30,8 @@ AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     clang::CompilerInstance &compiler,
                                     const Attempt &attempt);
 
+InputFiles listInputs(const clang::SourceManager &sources);
+
 /// Runs `action` short of ending it, so that its results stay. Calls `onBegin`
 /// once the preprocessor exists.
 bool runAction(const ParseJob &job, clang::CompilerInstance &compiler,

@@ -174,6 +174,15 @@ std::map<std::string, std::string> ParsedFile::getUserTexts() const {
   return texts;
 }
 
+std::set<std::string> ParsedFile::getSystemFiles() const {
+  std::set<std::string> paths;
+  for (const auto &[path, isSystem] :
+       listInputs(compilation->compiler.getSourceManager()))
+    if (isSystem)
+      paths.insert(getRealPath(path));
+  return paths;
+}
+
 Survey ParsedFile::survey(llvm::StringMap<unsigned> &numbers) const {
   llvm::DenseMap<const Decl *, unsigned> numberOfDefinition;
   Survey result = surveyUnit(getSource(), numberOfDefinition);

@@ -73,7 +73,8 @@ void Solver::chooseSizes() {
                                        return halved.contains(size) ||
                                               narrowed.contains(size);
                                      })
-                        : isIndifferent(use, measure, measures[use.other]);
+                        : use.kind != CountUse::Kind::Shown &&
+                              isIndifferent(use, measure, measures[use.other]);
       if (agrees)
         continue;
       drop(measure);

@@ -64,56 +64,85 @@ std::optional<Buffer> Solver::describe(const Declaration &declaration,
   return buffer;
 }
 
-/// Each block of memory has one entry, under the name by which it is allocated
-/// if there is one.
-void Solver::listBuffers(Result &result) const {
+namespace {
+/// Gives each block of memory one entry, under the name by which it is
+/// allocated if there is one.
+class Sorter {
+public:
+  Sorter(const Program &program, const Sides &sides)
+      : shapes(program.shapes), sides(sides) {
+    for (const Declaration &declaration : program.declarations) {
+      Shape group = shapes.getGroup(declaration.shape);
+      if (shapes.findTarget(group) &&
+          (declaration.kind == Device || declaration.kind == Argument))
+        devicePointers.insert(group);
+      if (declaration.kind == Device && declaration.name.empty())
+        unnamed.insert(group);
+    }
+    for (const Declaration &declaration : program.declarations)
+      if (namesAllocation(declaration))
+        allocated.insert(findElement(shapes, declaration.shape));
+  }
+
+  /// Nothing if another declaration stands for the same memory.
+  std::optional<Buffer::Kind> sort(const Declaration &declaration) const {
+    Shape group = shapes.getGroup(declaration.shape);
+    Shape element = findElement(shapes, group);
+    Declaration::Kind kind = declaration.kind;
+    if (namesAllocation(declaration))
+      return Buffer::Kind::Device;
+    if (kind == Parameter)
+      return Buffer::Kind::Parameter;
+    if (kind == Field && group == element)
+      return shapes.getForm(group) == Form::Record
+                 ? std::nullopt
+                 : std::optional(Buffer::Kind::Field);
+    if ((kind == Argument ||
+         (kind == Field && sides.deviceGroups.contains(element))) &&
+        !allocated.contains(element))
+      return Buffer::Kind::Device;
+    bool isHosts = kind == Field ||
+                   (kind == Host && sides.runsOnHost[declaration.function]);
+    return isHosts && !devicePointers.contains(group)
+               ? std::optional(Buffer::Kind::Host)
+               : std::nullopt;
+  }
+
+private:
   using enum Declaration::Kind;
-  DenseSet<Shape> allocated;
+
+  bool namesAllocation(const Declaration &declaration) const {
+    if (declaration.kind == Device)
+      return !declaration.name.empty();
+    return (declaration.kind == Field ||
+            (declaration.kind == Host &&
+             sides.runsOnHost[declaration.function])) &&
+           unnamed.contains(shapes.getGroup(declaration.shape));
+  }
+
+  const Shapes &shapes;
+  const Sides &sides;
   DenseSet<Shape> devicePointers;
+  /// The pointers that a wrapper allocates for its callers.
   DenseSet<Shape> unnamed;
+  /// The elements of the allocations that have a name.
+  DenseSet<Shape> allocated;
+};
+} // namespace
+
+void Solver::listBuffers(Result &result) const {
+  Sorter sorter(program, sides);
   std::map<std::tuple<SourcePosition, std::string>, std::pair<Buffer, Shape>>
       listed;
-  for (Declaration::Kind kind : {Device, Argument, Parameter, Field, Host}) {
-    for (const Declaration &declaration : program.declarations) {
-      if (declaration.kind != kind)
-        continue;
-      Shape group = shapes.getGroup(declaration.shape);
-      Shape element = findElement(shapes, group);
-      bool isPointer = group != element;
-      if (kind == Device)
-        allocated.insert(element);
-      if (kind == Device && declaration.name.empty()) {
-        unnamed.insert(group);
-        continue;
-      }
-      if (isPointer && (kind == Device || kind == Argument))
-        devicePointers.insert(group);
-      bool isNamedHere = (kind == Host || kind == Field) &&
-                         unnamed.contains(group) &&
-                         sides.runsOnHost[declaration.function];
-      bool isBuffer =
-          isNamedHere || kind == Device || kind == Argument ||
-          (kind == Field && isPointer && sides.deviceGroups.contains(element));
-      bool isRepeated =
-          (isBuffer && kind != Device && allocated.contains(element)) ||
-          (kind == Field && !isBuffer &&
-           shapes.getForm(element) == Form::Record) ||
-          (kind == Host && (devicePointers.contains(group) ||
-                            !sides.runsOnHost[declaration.function]));
-      Buffer::Kind listedAs = isBuffer            ? Buffer::Kind::Device
-                              : kind == Parameter ? Buffer::Kind::Parameter
-                              : kind == Field && !isPointer
-                                  ? Buffer::Kind::Field
-                                  : Buffer::Kind::Host;
-      if (std::optional<Buffer> buffer = isRepeated && !isNamedHere
-                                             ? std::nullopt
-                                             : describe(declaration, listedAs))
-        listed.try_emplace(
-            {{getRealPath(declaration.position.file), declaration.position.line,
-              declaration.position.column},
-             declaration.name},
-            std::move(*buffer), element);
-    }
+  for (const Declaration &declaration : program.declarations) {
+    std::optional<Buffer::Kind> kind = sorter.sort(declaration);
+    const SourcePosition &position = declaration.position;
+    if (std::optional<Buffer> buffer =
+            kind ? describe(declaration, *kind) : std::nullopt)
+      listed.try_emplace(
+          {{getRealPath(position.file), position.line, position.column},
+           declaration.name + buffer->describe()},
+          *buffer, findElement(shapes, declaration.shape));
   }
   for (auto &[buffer, element] : make_second_range(listed)) {
     if (shapes.getForm(element) == Form::Record && buffer.isNarrowed())

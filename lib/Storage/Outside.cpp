@@ -32,7 +32,9 @@ std::string Solver::findOutsideUse(const Export &entry) const {
   if (const UnreadFile *reader =
           findReader(entry.name, entry.headers, !entry.isInline))
     return sys::path::filename(reader->path).str() + " also uses " + name +
-           ", and is not among the files given";
+           (request.blind.contains(reader->path)
+                ? ", through a system or precompiled header"
+                : ", and is not among the files given");
   if (isWhole || entry.isKernel)
     return "";
   // Edits on disk reach every file that includes the header.

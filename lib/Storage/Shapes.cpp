@@ -100,6 +100,8 @@ std::vector<Shape> Shapes::reach(Shape shape, Depth depth) const {
       visit(findTarget(group));
     if (getForm(group) != Form::Record)
       continue;
+    if (depth == Depth::Everything)
+      llvm::for_each(getRecord(group).methods, visit);
     if (depth != Depth::Spelling)
       llvm::for_each(getRecord(group).fields, visit);
     if (depth != Depth::Layout)

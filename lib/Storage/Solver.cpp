@@ -102,7 +102,14 @@ Result Solver::solve() {
   for (const Shapes::Conflict &conflict : shapes.conflicts)
     for (Shape shape : {conflict.first, conflict.second})
       pin({shape, Depth::Everything, Rule::BitPattern,
-           "the same memory is also used as another type", conflict.position});
+           shapes.getForm(findElement(shapes, conflict.first)) ==
+                       Form::Record &&
+                   shapes.getForm(findElement(shapes, conflict.second)) ==
+                       Form::Record
+               ? "the same memory is also used as another struct, or as a "
+                 "second definition of this one"
+               : "the same memory is also used as another type",
+           conflict.position});
   findEscapes();
   findPassedOver();
   followSkippedText();
@@ -129,9 +136,11 @@ Result Solver::solve() {
                                                   : std::vector<const Wish *>())
       for (Shape shape : wish->shapes)
         pin({shape, Depth::Layout, Rule::Uneditable,
-             wish->text ? "an edit that it needs would also reach other uses "
-                          "of a macro or a template"
-                        : "an edit that it needs has no place in the text",
+             wish->text
+                 ? "an edit that it needs would also reach other uses of a "
+                   "macro, a template or a wrapper"
+                 : "it needs a cast or a check in text that cannot take one, "
+                   "such as a generic function; spell out the type there",
              wish->position});
     if (pins.size() != pinned)
       continue;

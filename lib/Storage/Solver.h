@@ -54,6 +54,7 @@ private:
 
   // Values.cpp
   void followTaints();
+  llvm::DenseMap<Shape, llvm::SmallVector<Shape, 2>> findResults() const;
   void findHostUses();
   void findSpannedFields();
 

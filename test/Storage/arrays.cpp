@@ -36,5 +36,8 @@ int main() {
   const gpurw::array<double> a(n, 1e-4);
   const gpurw::array<double> halves = gpurw::map([](double angle) { return (1 - std::cos(angle)) / (angle * angle); }, a);
   expectNear("halves", halves.to_vector()[0], 0.5L, 1e-6L);
+  const gpurw::array<double> generic(1, 3.0);
+  const auto doubled = gpurw::map([](auto value) { return value + value; }, generic).to_vector();
+  expectNear("the host's arithmetic on a deduced type", doubled[0] / 7, 6.0L / 7, 1e-15L);
   return failures;
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thrust/device_vector.h>
 #include <thrust/host_vector.h>
+#include <thrust/reduce.h>
 #include <thrust/transform.h>
 #include <vector>
 
@@ -29,6 +30,7 @@ int main() {
   thrust::transform(x.begin(), x.end(), y.begin(), Square());
   shift<<<1, n>>>(thrust::raw_pointer_cast(y.data()), thrust::raw_pointer_cast(z.data()));
   thrust::host_vector<double> result = z;
+  expectNear("reduced", thrust::reduce(y.begin(), y.end(), 0.0), 104.16L, 1e-6L);
   expectNear("result", result[20], 5, 1e-6L);
   expectNear("the input is still double", std::accumulate(input.begin(), input.end(), 0.0), 49.6L, 1e-14L);
 

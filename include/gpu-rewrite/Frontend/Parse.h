@@ -70,6 +70,8 @@ public:
   bool isDeclaredByUser(llvm::StringRef symbol) const;
   /// The files outside those headers, by their real paths.
   std::map<std::string, std::string> getUserTexts() const;
+  /// The others, by their real paths.
+  std::set<std::string> getSystemFiles() const;
   /// Sets `numbers` to the place in the result of each function of the module.
   Survey survey(llvm::StringMap<unsigned> &numbers) const;
 

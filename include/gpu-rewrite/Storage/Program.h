@@ -161,7 +161,9 @@ struct Access {
   SourcePosition position;
   enum class Kind : uint8_t {
     Write,
-    /// A read whose value is only printed, or passed to a kernel.
+    /// A read whose value is only passed to a kernel.
+    Pass,
+    /// The same for one that is printed or saved.
     Look,
     Read,
     /// Arithmetic in a template's parameter, which no cast could hold wide.
@@ -274,7 +276,7 @@ struct CountUse {
     Offset,
     /// A length in a file, which stays what it was.
     FileLength,
-    /// It is only shown, so it may change.
+    /// It is only shown, so it may follow its type.
     Shown,
     /// It is tested for being larger or smaller than `other`.
     Compared,
@@ -301,6 +303,8 @@ struct Taint {
   SourcePosition position;
   /// If set, it only counts where the host runs this.
   std::optional<FunctionId> function{};
+  /// Whether it concerns where the values come from, and not where they go.
+  bool goesBack = false;
 };
 
 /// Text that a parse did not see, because of an `#if`.

@@ -66,6 +66,8 @@ public:
     /// Its bases too.
     std::set<Shape> fields;
     std::set<Shape> arguments;
+    /// The signatures of its virtual functions.
+    std::set<Shape> methods;
   };
 
   Shape add(Form form);

@@ -35,6 +35,9 @@ struct Request {
   Policy policy;
   std::vector<HeldValue> held;
   std::vector<UnreadFile> unread;
+  /// Those of them that were parsed, but took one of the project's headers for
+  /// the system's.
+  std::set<std::string> blind;
   /// Whether the edits will outlast this build, and so meet other flags.
   bool isPermanent = false;
   /// Whether objects or libraries are linked in, whose source is not seen.

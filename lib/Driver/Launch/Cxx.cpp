@@ -136,7 +136,11 @@ Expected<int> CxxCall::runRest(const std::map<size_t, std::string> &objects) {
                   launch.installation.getResource("libgpurwRuntime.a"),
                   "-pthread", "-ldl");
   if (links && launch.isForEmulator() &&
-      (!command.sources.empty() || !command.linkerInputs.empty()))
+      (any_of(command.sources,
+              [](const GccCommand::Source &source) {
+                return !source.language.ends_with("-header");
+              }) ||
+       !command.linkerInputs.empty()))
     for (const std::string &option : launch.getEmulatorLinking())
       append_values(arguments, "-Xlinker", option);
   return launch.runCompiler(arguments);

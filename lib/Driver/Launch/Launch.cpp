@@ -92,6 +92,8 @@ Expected<int> launchCompiler(const Options &options,
   if (!options.planFile.empty() && options.policy.rewrite)
     if (Error error = loadPlan(options.planFile).moveInto(launch.plan))
       return error;
+  if (Error error = launch.checkPolicy(options.policy))
+    return error;
   if (name == "ccache")
     return launchCache(launch);
   if (is_contained({"sccache", "distcc", "icecc", "buildcache", "gpu-rewrite"},

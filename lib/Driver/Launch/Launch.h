@@ -40,6 +40,8 @@ public:
 
   // Planned.cpp
 
+  /// Fails if `policy` needs a plan, and there is none.
+  llvm::Error checkPolicy(const Policy &policy) const;
   /// Whether the plan changes how `source` has to be compiled.
   bool isRetyped(llvm::StringRef source) const;
   /// Fails unless the plan was made for `source` with the macros of `flags`.

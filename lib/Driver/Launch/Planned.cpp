@@ -2,6 +2,7 @@
 
 #include "../Retyping.h"
 #include "Launch.h"
+#include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -9,6 +10,14 @@
 using namespace llvm;
 
 namespace gpurw {
+
+Error Launch::checkPolicy(const Policy &policy) const {
+  if (plan || !policy.narrowsStorage())
+    return Error::success();
+  return inputError("'launch' sees one file at a time, and needs a plan to "
+                    "narrow storage; make one with 'gpu-rewrite -p BUILD --all "
+                    "--save-plan=plan.json', and give it with --plan");
+}
 
 bool Launch::isRetyped(StringRef source) const {
   const RetypedSource *planned = plan ? plan->find(source) : nullptr;

@@ -47,10 +47,8 @@ Error Step::begin(StringRef output) {
     options.reportFile = output.str() + options.reportFile;
   if (Error error = options.settlePolicy(source))
     return error;
-  if (options.policy.narrowsStorage() && !launch.plan)
-    return inputError("'launch' sees one file at a time, and needs a plan to "
-                      "narrow storage; make one with 'gpu-rewrite -p BUILD "
-                      "--all --save-plan=plan.json', and give it with --plan");
+  if (Error error = launch.checkPolicy(options.policy))
+    return error;
   session.emplace(options, launch.installation, launch.out, log);
   if (launch.plan)
     session->adopt(launch.plan);

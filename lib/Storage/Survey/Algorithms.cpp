@@ -7,7 +7,7 @@ using namespace clang;
 
 namespace gpurw::storage {
 
-static bool isMap(QualType type) {
+bool isMap(QualType type) {
   const RecordDecl *record = type->getAsRecordDecl();
   return record && record->getName() == "mapped" && isWithin(record, "gpurw");
 }
@@ -90,31 +90,38 @@ void Surveyor::addMapped(Shape output, ArrayRef<Shape> inputs, const Expr *at) {
         {output, input, locate(at), frame.id, !frame.loops.empty()});
 }
 
-SmallVector<Shape> Surveyor::getMapInputs(const Expr *map) {
+void Surveyor::addMapParts(const Expr *map, MapParts &parts) {
   Shape shape = getObject(map);
-  SmallVector<Shape> inputs;
-  for (const auto &[result, own] : inputsOfMaps)
-    if (shapes.getGroup(result) == shapes.getGroup(shape))
-      llvm::append_range(inputs, own);
-  return inputs;
+  for (const auto &[result, own] : maps) {
+    if (shapes.getGroup(result) != shapes.getGroup(shape))
+      continue;
+    llvm::append_range(parts.inputs, own.inputs);
+    llvm::append_range(parts.results, own.results);
+  }
 }
 
 void Surveyor::receiveMap(Shape element, const Expr *map) {
-  addMapped(element, getMapInputs(map), map);
+  MapParts parts;
+  addMapParts(map, parts);
+  addMapped(element, parts.inputs, map);
 }
 
 Shape Surveyor::addMap(const Call &call) {
   SmallVector<Shape> operands;
-  SmallVector<Shape> inputs;
+  MapParts parts;
   for (const Expr *argument : call.arguments.drop_front()) {
     operands.push_back(isMap(argument->getType()) ? 0 : getElement(argument));
-    llvm::append_range(inputs, operands.back()
-                                   ? SmallVector<Shape>{operands.back()}
-                                   : getMapInputs(argument));
+    if (operands.back())
+      parts.inputs.push_back(operands.back());
+    else
+      addMapParts(argument, parts);
   }
   bindFunctor(call.arguments.front(), operands, /*isKernel=*/true);
-  inputsOfMaps.emplace_back(shapes.add(Form::Other), inputs);
-  return inputsOfMaps.back().first;
+  for (const FunctionDecl *function : findCallOperators(call.arguments.front()))
+    if (!isLibrary(function))
+      parts.results.push_back(getResult(function));
+  maps.emplace_back(shapes.add(Form::Other), parts);
+  return maps.back().first;
 }
 
 /// `transform`, `for_each` and the orderings, whose last argument is a functor.
@@ -178,8 +185,7 @@ std::optional<Shape> Surveyor::callSequenceAlgorithm(const Call &call) {
       sequences == 2 && arguments.size() > first &&
       context.hasSameUnqualifiedType(arguments[first]->getType(), result) &&
       result->isArithmeticType() &&
-      (name == "accumulate" ||
-       (isWithin(call.callee, "thrust") && arguments.size() > 3)))
+      (name == "accumulate" || isWithin(call.callee, "thrust")))
     return addReduction(call);
   if (isOneOf(name, {"copy", "copy_n"}) && arguments.size() == 3 &&
       isSequence(arguments[2])) {
@@ -197,6 +203,12 @@ std::optional<Shape> Surveyor::callSequenceAlgorithm(const Call &call) {
     fill({call.expression, call.callee, nullptr, arguments.drop_front()},
          element, getElementType(arguments[0]));
     return makeSequence(element, result);
+  }
+  if (name == "sequence" && sequences == 2 && arguments.size() == 2 &&
+      tieSequences(call, element)) {
+    keepIntegers(element, "'sequence' fills it, unchecked",
+                 call.expression->getExprLoc());
+    return 0;
   }
   bool onlyMoves =
       isOneOf(name,

@@ -79,7 +79,7 @@ void Surveyor::takeAddress(const FunctionDecl *function, SourceLocation at) {
   for (Shape shape : program.functions[id].signature)
     escape(shape,
            "the address of '" + function->getNameAsString() +
-               "' is taken, so its callers are out of sight",
+               "' is taken, and calls through it are not followed",
            at);
 }
 
@@ -104,7 +104,14 @@ void Surveyor::passArguments(const Call &call, ArrayRef<Shape> parameters) {
   llvm::SaveAndRestore named(initialized, SourceLocation());
   for (auto [index, argument] : llvm::enumerate(call.arguments)) {
     if (index >= callee->getNumParams()) {
-      escape(argument, "it is passed to the '...' of '" + call.name + "'");
+      std::string reason =
+          callee->isVariadic()
+              ? "it is passed to the '...' of '" + call.name + "'"
+              : "'" + call.name + "' is called without a prototype";
+      escape(argument, reason);
+      escape(shapes.name(getKey(callee) + "#" + std::to_string(index),
+                         shapes.add(Form::Unknown)),
+             reason, argument->getExprLoc());
       continue;
     }
     QualType type = callee->getParamDecl(index)->getType();
@@ -124,7 +131,7 @@ void Surveyor::passArguments(const Call &call, ArrayRef<Shape> parameters) {
       binding = Binding::Braces;
     store(parameters[index], type.getNonReferenceType(), argument, binding,
           callee->getParamDecl(index)->getLocation(),
-          isLaunch ? Access::Kind::Look : Access::Kind::Read);
+          isLaunch ? Access::Kind::Pass : Access::Kind::Read);
   }
 }
 

@@ -83,6 +83,13 @@ void Surveyor::fill(const Call &call, Shape element, QualType type) {
       !arguments.back()->getType()->isArithmeticType())
     escape(element, "it is filled from an object",
            call.expression->getExprLoc());
+  if (Expr::EvalResult constant;
+      type->isFloatingType() && !arguments.back()->isValueDependent() &&
+      arguments.back()->IgnoreImplicit()->EvaluateAsRValue(constant, context)) {
+    Number number;
+    number.scale = getScale(constant.Val);
+    noteExtreme(element, number, arguments.back());
+  }
   store(element, arguments.back()->getType(), arguments.back(),
         Binding::Converts, call.expression->getExprLoc());
 }
@@ -178,7 +185,12 @@ Shape Surveyor::callReference(const Call &call, Shape element) {
     keep(element, Depth::Layout, Rule::HostUse,
          "the host computes with it through '" + call.name + "'", at);
   for (const Expr *argument : call.arguments)
-    tie(element, getObject(argument), argument);
+    if (argument->getType()->isArithmeticType()) {
+      Number number = evaluateBound(argument);
+      settle(number, {});
+    } else {
+      tie(element, getObject(argument), argument);
+    }
   return element;
 }
 

@@ -198,6 +198,12 @@ Shape Surveyor::getResult(const FunctionDecl *function) {
   Shape shape = 0;
   if (hasDeducedResult(function))
     shape = getImplied(type);
+  else if (const TypeSourceInfo *named =
+               isa<CXXConversionDecl>(function)
+                   ? function->getNameInfo().getNamedTypeInfo()
+                   : nullptr;
+           named && type->isPointerType())
+    shape = getWritten(named->getTypeLoc());
   else if (written && !isa<CXXConversionDecl>(function))
     shape = getWritten(written.getReturnLoc());
   else
@@ -297,6 +303,9 @@ FunctionId Surveyor::getFunction(const FunctionDecl *function) {
   auto *method = dyn_cast<CXXMethodDecl>(function);
   if (method && method->isInstance() && !method->getParent()->isLambda())
     signature.push_back(getRecord(method->getParent()));
+  if (method && method->isVirtual())
+    shapes.getRecord(signature.back())
+        .methods.insert(signature.begin(), signature.end());
   if (isNew || record.signature.size() < signature.size())
     record.signature.assign(signature.begin(), signature.end());
   addExport(function, signature, isDefinition);

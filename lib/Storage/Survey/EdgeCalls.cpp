@@ -15,12 +15,31 @@ Text Surveyor::findCalleeName(const Call &call) const {
                       ->getSourceRange());
 }
 
+/// Whether `call` writes to the terminal, and not to a file or a string that
+/// may describe data.
+static bool onlyShows(const Call &call) {
+  const Expr *stream = (call.object ? call.object : call.arguments.front())
+                           ->IgnoreParenImpCasts();
+  while (auto *earlier = dyn_cast<CXXOperatorCallExpr>(stream))
+    stream = earlier->getArg(0)->IgnoreParenImpCasts();
+  auto *name = dyn_cast<DeclRefExpr>(stream);
+  return call.name == "printf" ||
+         (name && isOneOf(name->getDecl()->getNameAsString(),
+                          {"stdout", "stderr", "cout", "cerr", "clog"}));
+}
+
 void Surveyor::addPrint(const Call &call) {
   bool isFormatted = call.callee->isVariadic();
   for (const Expr *argument : call.arguments) {
     if (argument->isPRValue() && argument->getType()->isArithmeticType())
-      consume(argument, {!isFormatted || argument->getType()->isFloatingType(),
-                         Access::Kind::Look});
+      useCount(
+          take(argument, {argument->getType()->isFloatingType() ||
+                              (!isFormatted &&
+                               argument->getType()->isUnsignedIntegerType()),
+                          Access::Kind::Look})
+              .count,
+          onlyShows(call) ? CountUse::Kind::Shown : CountUse::Kind::Other,
+          argument);
     else
       discard(argument);
   }

@@ -96,13 +96,15 @@ void Surveyor::addFill(Shape memory, const Expr *byte) {
 Shape Surveyor::addAllocation(const Expr *address, bool isOnDevice) {
   Shape pointer = shapes.getTarget(getObject(address));
   const Expr *named = address->IgnoreParenCasts();
-  if (auto *op = dyn_cast<UnaryOperator>(named);
-      op && op->getOpcode() == UO_AddrOf)
-    named = op->getSubExpr()->IgnoreParenCasts();
+  auto *op = dyn_cast<UnaryOperator>(named);
+  bool isOwnName = op && op->getOpcode() == UO_AddrOf && !frame.copies;
+  named = isOwnName ? op->getSubExpr()->IgnoreParenCasts() : named;
+  if (auto *reference = dyn_cast<DeclRefExpr>(named))
+    isOwnName &= !reference->getDecl()->getType()->isReferenceType();
   if (isOnDevice) {
     // A wrapper has one name for all that it allocates.
     std::optional<Piece> name =
-        frame.copies ? std::nullopt : text.find(named->getSourceRange());
+        isOwnName ? text.find(named->getSourceRange()) : std::nullopt;
     declare(Declaration::Kind::Device, pointer, named->getType(),
             name ? name->getText().take_until([](char c) { return c == '\n'; })
                  : "",
@@ -169,6 +171,10 @@ Shape Surveyor::addMemoryArguments(const Call &call, StringRef roles) {
         discard(argument);
     }
   }
+  if (call.name == "memcmp")
+    program.taints.push_back(
+        {memory, Rule::Convergence, "the host tests it for equality",
+         locate(call.expression), frame.id, /*goesBack=*/true});
   if (to && from)
     addTransfer(call, to, from, direction);
   return call.expression->getType()->isPointerType() ? shapes.addPointer(memory)

@@ -204,6 +204,30 @@ void Surveyor::judgeIntegers(const BinaryOperator *op, const Number &left,
     result.taint = "it is a pattern of 64 bits, such as a hash or a mask";
 }
 
+/// A marker that float cannot hold, or an exact check of results, would no
+/// longer match.
+void Surveyor::noteEquality(const BinaryOperator *op,
+                            ArrayRef<Number> operands) {
+  for (const Expr *side : {op->getLHS(), op->getRHS()})
+    if (llvm::APFloat value(0.0);
+        !side->isValueDependent() && side->EvaluateAsFloat(value, context)) {
+      bool losesDigits = false;
+      value.convert(llvm::APFloat::IEEEsingle(),
+                    llvm::APFloat::rmNearestTiesToEven, &losesDigits);
+      if (!losesDigits)
+        return;
+    }
+  // `x != x` only asks for NaN.
+  if (Expr::isSameComparisonOperand(op->getLHS(), op->getRHS()))
+    return;
+  for (const Number &operand : operands)
+    for (Shape origin : operand.origins)
+      if (shapes.getForm(origin) == Form::Double)
+        program.taints.push_back({origin, Rule::Convergence,
+                                  "the host tests it for equality", locate(op),
+                                  frame.id, /*goesBack=*/true});
+}
+
 Number Surveyor::evaluateBinary(const BinaryOperator *op) {
   if (op->isAssignmentOp())
     return load(assign(op), op);
@@ -232,6 +256,8 @@ Number Surveyor::evaluateBinary(const BinaryOperator *op) {
   Number result =
       combine(op, operands, {op->getLHS(), op->getRHS()}, !op->isShiftOp());
   result.count = combineCounts(op, left.count, right.count);
+  if (op->isEqualityOp() && op->getLHS()->getType()->isFloatingType())
+    noteEquality(op, operands);
   if (op->isComparisonOp())
     return result;
   if (op->isAdditiveOp() || op->getType()->isIntegerType())
@@ -339,6 +365,12 @@ Number Surveyor::evaluateChoice(const ConditionalOperator *choice) {
   addCondition(choice);
   Number arms[] = {evaluate(choice->getTrueExpr()),
                    evaluate(choice->getFalseExpr())};
+  for (auto [arm, value] : llvm::zip(
+           arms, std::array{choice->getTrueExpr(), choice->getFalseExpr()}))
+    if (Expr::EvalResult constant; !value->isValueDependent() &&
+                                   value->getType()->isIntegerType() &&
+                                   value->EvaluateAsInt(constant, context))
+      arm.scale = getScale(constant.Val);
   Number result =
       combine(choice, arms, {choice->getTrueExpr(), choice->getFalseExpr()},
               /*promotes=*/true);

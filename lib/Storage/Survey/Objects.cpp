@@ -37,6 +37,16 @@ void Surveyor::discard(const Expr *expression) {
 
 void Surveyor::escape(const Expr *expression, const Twine &reason,
                       Depth depth) {
+  if (isMap(expression->getType())) {
+    MapParts parts;
+    addMapParts(expression, parts);
+    for (Shape result : parts.results)
+      keep(result, Depth::Spelling, Rule::Tie,
+           "a generic functor makes it the type of a map's results; give the "
+           "functor a result type",
+           expression->getExprLoc());
+    return;
+  }
   if (isNumber(expression))
     consume(expression, {});
   else

@@ -87,24 +87,26 @@ void Surveyor::noteStored(Shape target, const Number &number,
   for (Shape origin : number.origins)
     if ((shapes.getForm(origin) == Form::Double) == (form == Form::Double))
       program.flows.emplace_back(origin, target);
-  auto taint = [&](Rule rule, StringRef reason) {
-    program.taints.push_back({target, rule, reason.str(), locate(value)});
+  auto taint = [&](StringRef reason) {
+    program.taints.push_back(
+        {target, Rule::IntegerRange, reason.str(), locate(value)});
   };
   if (form == Form::Double) {
     if (number.scale < smallestFloatScale || number.scale >= largestFloatScale)
-      taint(Rule::Magnitude, "it is given a value outside the range of float");
+      program.taints.push_back(
+          {target, Rule::Magnitude,
+           "it is given a value outside the range of float", locate(value)});
     return;
   }
   if (!number.taint.empty())
-    taint(Rule::IntegerRange, number.taint);
+    taint(number.taint);
   else if (!value->isValueDependent() && value->isEvaluatable(context) &&
            !fits(value, form == Form::Signed, context))
-    taint(Rule::IntegerRange,
-          "it is given a constant that does not fit 32 bits");
+    taint("it is given a constant that does not fit 32 bits");
   else if (number.scale >= 31 + (form == Form::Unsigned))
-    taint(Rule::IntegerRange, "its constants take it beyond 32 bits");
+    taint("its constants take it beyond 32 bits");
   else if (number.hasProduct && llvm::is_contained(number.origins, target))
-    taint(Rule::IntegerRange, "it is multiplied again and again, like a hash");
+    taint("it is multiplied again and again, like a hash");
 }
 
 Number Surveyor::evaluateBound(const Expr *value) {
@@ -258,13 +260,25 @@ void Surveyor::noteWrite(Shape target, const Expr *place, SourceLocation at) {
     program.accesses.back().isRepeated = false;
 }
 
+/// The rules take the elements of an array to be of order one.
+void Surveyor::noteExtreme(Shape element, const Number &number,
+                           const Expr *value) {
+  if (shapes.getForm(element) == Form::Double &&
+      std::abs(2 * number.scale) > largestFloatScale)
+    program.taints.push_back({element, Rule::Magnitude,
+                              "the host stores a constant whose square is "
+                              "outside the range of float",
+                              locate(value), frame.id});
+}
+
 /// A variable that the host steps on by other variables, as in `t += dt`.
 void Surveyor::noteClock(Shape target, const Expr *place, const Number &step) {
   if (shapes.getForm(target) == Form::Double && !step.readsElements &&
       isa<DeclRefExpr, MemberExpr>(place->IgnoreParens()) && !isElement(place))
-    program.taints.push_back({target, Rule::RunningTotal,
-                              "it carries a clock that the host steps on",
-                              locate(place), frame.id});
+    program.taints.push_back(
+        {target, Rule::RunningTotal,
+         "it carries a clock or a total that the host adds to", locate(place),
+         frame.id});
 }
 
 Shape Surveyor::update(const Expr *op, const Expr *target, const Expr *value) {
@@ -322,6 +336,8 @@ Shape Surveyor::assign(const BinaryOperator *op) {
     return shape;
   }
   Number number = evaluate(op->getRHS());
+  if (isElement(target))
+    noteExtreme(shape, number, op->getRHS());
   if (!number.load && llvm::is_contained(number.origins, shape))
     noteClock(shape, target, number);
   auto *variable = dyn_cast<DeclRefExpr>(target->IgnoreParens());

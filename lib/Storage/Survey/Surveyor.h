@@ -107,6 +107,16 @@ double getScale(const clang::APValue &value);
 llvm::ArrayRef<clang::TemplateArgumentLoc>
 getWrittenArguments(const Call &call);
 
+/// What a `gpurw::map` is made of, with the maps within it.
+struct MapParts {
+  /// The elements that it reads.
+  llvm::SmallVector<Shape> inputs;
+  /// The results of its functors, which give it its type.
+  llvm::SmallVector<Shape> results;
+};
+
+bool isMap(clang::QualType type);
+
 class Surveyor {
 public:
   Surveyor(const SourceUnit &unit, const SurveyRequest &request,
@@ -253,6 +263,8 @@ private:
   void noteStored(Shape target, const Number &number, const clang::Expr *value);
   void noteWrite(Shape target, const clang::Expr *place,
                  clang::SourceLocation at);
+  void noteExtreme(Shape element, const Number &number,
+                   const clang::Expr *value);
   void noteClock(Shape target, const clang::Expr *place, const Number &step);
   /// The same as `evaluate`, but also for what a reference to a constant is
   /// bound to.
@@ -280,6 +292,8 @@ private:
   Number combine(const clang::Expr *op, llvm::MutableArrayRef<Number> operands,
                  llvm::ArrayRef<const clang::Expr *> expressions,
                  bool promotes);
+  void noteEquality(const clang::BinaryOperator *op,
+                    llvm::ArrayRef<Number> operands);
   void judgeIntegers(const clang::BinaryOperator *op, const Number &left,
                      const Number &right, Number &result);
   CountId combineCounts(const clang::BinaryOperator *op, CountId left,
@@ -347,7 +361,7 @@ private:
                    bool isKernel);
   void addMapped(Shape output, llvm::ArrayRef<Shape> inputs,
                  const clang::Expr *at);
-  llvm::SmallVector<Shape> getMapInputs(const clang::Expr *map);
+  void addMapParts(const clang::Expr *map, MapParts &parts);
   void receiveMap(Shape element, const clang::Expr *map);
 
   const SourceUnit &unit;
@@ -378,8 +392,7 @@ private:
   /// By the place of its name, the comma ahead of a declarator that could stand
   /// alone.
   llvm::DenseMap<clang::SourceLocation, clang::SourceLocation> commas;
-  /// For the result of each `gpurw::map`, the elements that it reads.
-  std::vector<std::pair<Shape, llvm::SmallVector<Shape>>> inputsOfMaps;
+  std::vector<std::pair<Shape, MapParts>> maps;
 };
 
 } // namespace gpurw::storage

@@ -289,6 +289,15 @@ Shape Surveyor::getSpecialization(TemplateSpecializationTypeLoc type) {
           getWritten(argument.getTypeSourceInfo()->getTypeLoc()));
   QualType element;
   Holder holder = getHolder(named, element);
+  // The user's own allocator takes the same type.
+  if (arguments.size() == 2 && !isAlias && holder != Holder::None &&
+      shapes.getForm(arguments.back()) == Form::Record &&
+      named->getAsRecordDecl()->getName().contains("vector") &&
+      shapes.getRecord(arguments.back()).arguments.size() == 1) {
+    Shape allocated =
+        *shapes.getRecord(arguments.pop_back_val()).arguments.begin();
+    shapes.tieTypes(arguments.front(), allocated, locate(type.getBeginLoc()));
+  }
   if (arguments.size() == 1 && !isAlias && holder != Holder::None)
     return isPointerLike(holder) ? shapes.addPointer(arguments.front())
                                  : arguments.front();
