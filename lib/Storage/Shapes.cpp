@@ -94,8 +94,8 @@ std::vector<Shape> Shapes::reach(Shape shape, Depth depth) const {
       reached.insert(getGroup(next));
   };
   visit(shape);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    Shape group = reached[next];
+  for (size_t next = 0; next < reached.size();) {
+    Shape group = reached[next++];
     if (depth != Depth::Layout)
       visit(findTarget(group));
     if (getForm(group) != Form::Record)

@@ -31,9 +31,8 @@ std::string Surveyor::getKey(const Decl *declaration) {
   if (index::generateUSRForDecl(declaration, key))
     key = text.getKey(declaration->getLocation());
   // These keys have only the last part of the file's name.
-  if (auto *named = dyn_cast<NamedDecl>(declaration);
-      named && !isa<RecordDecl, FieldDecl>(named) &&
-      !named->isExternallyVisible())
+  if (isa<NamedDecl>(declaration) && !isa<RecordDecl, FieldDecl>(declaration) &&
+      !cast<NamedDecl>(declaration)->isExternallyVisible())
     key += "@" + text.getPath(declaration->getCanonicalDecl()->getLocation());
   return std::string(key);
 }
