@@ -8,6 +8,7 @@ from pathlib import Path
 
 # Each source, with the options that gpu-rewrite builds it under.
 SOURCES = {"bench.cpp": [], "storage.cpp": ["--all"]}
+DEFAULT = "gpu-rewrite, default"
 PEER_FLAGS = ["-O3", "-march=native", "-ffast-math", "-fopenmp"]
 PEERS = {"g++": [], "clang++-22": ["-fveclib=libmvec"]}
 
@@ -31,7 +32,7 @@ def build_contenders(build: Path, source: Path, options: list[str]) -> dict[str,
     compiler = str(build / "bin/gpu-rewrite")
     commands = {"gpu-rewrite": [compiler, "compile", *options, str(source)]}
     if options:
-        commands["gpu-rewrite, default"] = [compiler, "compile", str(source)]
+        commands[DEFAULT] = [compiler, "compile", str(source)]
     for peer, flags in PEERS.items():
         for width in widths:
             width_flag = f"-mprefer-vector-width={width}"
@@ -76,18 +77,19 @@ def report(build: Path, rounds: int) -> None:
     print(row.format("kernel", "ours", "error", "fastest peer", "time", "error", "speed-up"))
     for kernel, runs in results.items():
         ours = min(run for run in runs if run.contender == "gpu-rewrite")
-        peer = min(run for run in runs if run.contender != "gpu-rewrite")
-        print(
-            row.format(
-                kernel,
-                f"{ours.nanoseconds:.2f}",
-                f"{ours.error:.1e}",
-                peer.contender,
-                f"{peer.nanoseconds:.2f}",
-                f"{peer.error:.1e}",
-                f"{peer.nanoseconds / ours.nanoseconds:.2f}x",
+        fastest = min(run for run in runs if not run.contender.startswith("gpu-rewrite"))
+        for peer in [fastest, *sorted(run for run in runs if run.contender == DEFAULT)[:1]]:
+            print(
+                row.format(
+                    kernel,
+                    f"{ours.nanoseconds:.2f}",
+                    f"{ours.error:.1e}",
+                    peer.contender,
+                    f"{peer.nanoseconds:.2f}",
+                    f"{peer.error:.1e}",
+                    f"{peer.nanoseconds / ours.nanoseconds:.2f}x",
+                )
             )
-        )
 
 
 if __name__ == "__main__":

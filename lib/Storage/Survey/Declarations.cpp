@@ -31,8 +31,9 @@ std::string Surveyor::getKey(const Decl *declaration) {
   if (index::generateUSRForDecl(declaration, key))
     key = text.getKey(declaration->getLocation());
   // These keys have only the last part of the file's name.
-  if (isa<NamedDecl>(declaration) && !isa<RecordDecl, FieldDecl>(declaration) &&
-      !cast<NamedDecl>(declaration)->isExternallyVisible())
+  if (auto *named = dyn_cast<NamedDecl>(declaration);
+      named && !isa<RecordDecl, FieldDecl>(named) &&
+      !named->isExternallyVisible())
     key += "@" + text.getPath(declaration->getCanonicalDecl()->getLocation());
   return std::string(key);
 }
@@ -44,7 +45,7 @@ Shape Surveyor::makeDeclared(const DeclaratorDecl *declaration) {
   QualType type = declaration->getType();
   Shape shape = 0;
   if (const DeducedType *deduced = type->getContainedDeducedType();
-      deduced && isa<AutoType>(deduced))
+      isa_and_present<AutoType>(deduced))
     shape = getImplied(type);
   else if (!written || deduced)
     shape = getFixed(type, "its type is deduced", declaration->getLocation());
