@@ -15,7 +15,7 @@ foreach(name copy copy_2d file fit staging staging_integers stop symbol update v
   gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/gpu-rewrite/storage/${name}.h"
     gpu-rewrite/storage/${name}.h)
 endforeach()
-foreach(header array.h device.h expression.h)
+foreach(header array array.h device.h dlpack.h)
   gpurw_link_header("${PROJECT_SOURCE_DIR}/runtime/include/gpu-rewrite/${header}"
     gpu-rewrite/${header})
 endforeach()

@@ -11,11 +11,14 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-O2 -Wall -Wextra)
 
 add_library(gpurwRuntime STATIC
-  core/select_device.cpp
+  core/crossover.cpp
+  core/platform.cpp
   core/settings.cpp
-  cpu/cpu_device.cpp
+  cpu/cpu_backend.cpp
+  cpu/executor.cpp
   cpu/thread_pool.cpp
-  cuda/cuda_device.cpp
+  cuda/context.cpp
+  cuda/cuda_backend.cpp
   cuda/driver.cpp)
 target_include_directories(gpurwRuntime PUBLIC include)
 target_compile_features(gpurwRuntime PRIVATE cxx_std_20 INTERFACE cxx_std_17)

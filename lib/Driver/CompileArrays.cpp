@@ -57,6 +57,7 @@ Error ArrayProgram::parseAndExtract() {
   host = std::move(parsed->module);
   facts = std::move(parsed->facts);
   parsed.reset();
+  separateFromPlainBuilds(*host);
   kernels = findArrayKernels(*host);
   for (const ArrayKernel &kernel : kernels)
     items.push_back(kernel.item);

@@ -13,6 +13,7 @@ gpurw_add_library(gpurwFrontend
     NvccDialect.cpp
     NvccFlags.cpp
     Parse.cpp
+  PlainFunctions.cpp
     Simplify.cpp
     SiteMarks.cpp
     SplitMath.cpp

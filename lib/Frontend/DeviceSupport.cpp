@@ -38,7 +38,8 @@ SourcePosition findUserPosition(const Function &kernel,
 static std::string explainMissing(const GlobalValue &global) {
   StringRef name = global.getName();
   if (!global.isDeclaration() || name.starts_with("llvm.") ||
-      name == kernelFaultFunction || findMathFunction(name))
+      name == kernelFaultFunction || name == barrierFunction ||
+      name == groupMemoryFunction || findMathFunction(name))
     return "";
   if (name == catchMarker)
     return "a kernel catches an exception, which devices cannot do; test the "
@@ -83,7 +84,31 @@ static std::string findProblem(const Instruction &instruction,
   return problem;
 }
 
+/// Walks from `callee` to its callers, until one is already on the `path`.
+static const Instruction *
+findRecursion(const Function &callee, SmallPtrSetImpl<const Function *> &path,
+              SmallPtrSetImpl<const Function *> &seen) {
+  path.insert(&callee);
+  for (const User *user : callee.users()) {
+    auto *call = dyn_cast<Instruction>(user);
+    if (call && path.contains(call->getFunction()))
+      return call;
+    if (call && seen.insert(call->getFunction()).second)
+      if (const Instruction *found =
+              findRecursion(*call->getFunction(), path, seen))
+        return found;
+  }
+  path.erase(&callee);
+  return nullptr;
+}
+
 Error checkDeviceSupport(const Module &kernels, const SourceFacts &facts) {
+  SmallPtrSet<const Function *, 8> path;
+  SmallPtrSet<const Function *, 8> callers;
+  if (const Function *barrier = kernels.getFunction(barrierFunction))
+    if (const Instruction *call = findRecursion(*barrier, path, callers))
+      return inputError("a recursive function has a barrier; use a loop",
+                        findUserPosition(*call, facts, /*outermost=*/false));
   SmallPtrSet<const Value *, 32> seen;
   for (const Function &function : kernels)
     for (const Instruction &instruction : instructions(function))

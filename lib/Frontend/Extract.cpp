@@ -6,6 +6,7 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -51,14 +52,27 @@ findNeededGlobals(const Module &host, ArrayRef<std::string> kernels) {
   return needed;
 }
 
+/// The first string that `block` passes on: a message, or what was asserted.
+static std::string findFaultText(const BasicBlock &block) {
+  for (const Instruction &instruction : block)
+    if (auto *call = dyn_cast<CallBase>(&instruction))
+      for (const Value *argument : call->args())
+        if (StringRef text; isa<GlobalVariable>(argument) &&
+                            getConstantStringInfo(argument, text) &&
+                            !text.empty())
+          return (": " + text).str();
+  return "";
+}
+
 static std::string describeFault(const BasicBlock &block) {
-  StringRef what = "a kernel threw an exception or failed an assertion";
+  std::string what = "a kernel threw an exception or failed an assertion" +
+                     findFaultText(block);
   for (const Instruction &instruction : block)
     if (const DILocation *at = instruction.getDebugLoc();
         at && at->getLine() != 0)
       return (at->getFilename() + ":" + Twine(at->getLine()) + ": " + what)
           .str();
-  return what.str();
+  return what;
 }
 
 static df_iterator_default_set<BasicBlock *>

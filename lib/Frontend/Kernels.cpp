@@ -46,7 +46,7 @@ std::vector<ArrayKernel> findArrayKernels(Module &module) {
       if (Value *item = request->getArgOperand(0); seen.insert(item).second)
         kernels.push_back({item->getName().str(),
                            "gpurw_kernel_" + std::to_string(kernels.size()),
-                           getNumber(1), getNumber(2)});
+                           getNumber(1), getNumber(2), getNumber(3) != 0});
     }
   }
   return kernels;

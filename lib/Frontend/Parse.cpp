@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "Flags.h"
+#include "PlainFunctions.h"
 #include "SiteMarks.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Error.h"
@@ -299,6 +300,7 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
       function.setCallingConv(llvm::CallingConv::PTX_Kernel);
   markSites(*parsed->module, compilation.sites,
             [&](StringRef symbol) { return parsed->findDefinition(symbol); });
+  numberPlainFunctions(*parsed->module);
   nameKernels(*parsed);
   return parsed;
 }

@@ -1,8 +1,11 @@
 gpurw_add_library(gpurwTarget
   SOURCES
-    CPU/CpuEntries.cpp
+    Callers.cpp
+  CPU/Barriers.cpp
+  CPU/CpuEntries.cpp
     CPU/Shapes.cpp
     CPU/Streams.cpp
+  CPU/Strides.cpp
     CPU/Vectorizer.cpp
     CPU/Widener.cpp
     Export.cpp

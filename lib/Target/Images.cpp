@@ -4,6 +4,7 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/CPU.h"
+#include "gpu-rewrite/Target/Callers.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Linker/Linker.h"
@@ -22,6 +23,17 @@ static GlobalVariable *addConstant(Module &module, Constant *value,
                          GlobalValue::InternalLinkage, value, name);
   global->setAlignment(Align(16));
   return global;
+}
+
+void separateFromPlainBuilds(Module &host) {
+  for (Function *function :
+       findCallers(host, {kernelImageFunction, platformFunction,
+                          barrierFunction, groupMemoryFunction})) {
+    if (function->hasLinkOnceLinkage()) {
+      function->setComdat(nullptr);
+      function->setLinkage(GlobalValue::InternalLinkage);
+    }
+  }
 }
 
 Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,

@@ -1,7 +1,9 @@
 //===- Optimizer.cpp - LLVM's passes, set up for a target -----------------===//
 
 #include "Optimizer.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Target/Callers.h"
 #include "gpu-rewrite/Target/Pipeline.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Verifier.h"
@@ -89,6 +91,18 @@ Error linkLibrary(Module &module, StringRef path,
                           hide))
     return internalError("cannot link '" + path + "'");
   return Error::success();
+}
+
+bool isBarrier(const Instruction &instruction) {
+  auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == barrierFunction;
+}
+
+void keepBarriersTogether(Module &module) {
+  if (Function *barrier = module.getFunction(barrierFunction))
+    barrier->setConvergent();
+  for (Function *caller : findCallers(module, {barrierFunction}))
+    caller->setConvergent();
 }
 
 Value *buildLoop(IRBuilderBase &builder, Value *begin, Value *end, Value *step,

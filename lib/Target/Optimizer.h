@@ -25,6 +25,12 @@ private:
   std::unique_ptr<llvm::TargetMachine> machine;
 };
 
+bool isBarrier(const llvm::Instruction &instruction);
+
+/// Stops the optimiser from giving the items of a group different copies of a
+/// barrier.
+void keepBarriersTogether(llvm::Module &module);
+
 /// Builds `for (i = begin; i < end; i += step) body(i)`, and leaves `builder`
 /// after the loop. Returns the `i` that ended it.
 llvm::Value *buildLoop(llvm::IRBuilderBase &builder, llvm::Value *begin,

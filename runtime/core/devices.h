@@ -5,21 +5,26 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace gpurw {
 
-class device;
+class backend;
+struct kernel;
 
-std::unique_ptr<device> make_cpu_device();
+std::unique_ptr<backend> make_cpu_backend();
 
 /// The threads and the instruction set that the CPU device would use.
 std::string describe_cpu() noexcept;
 
-/// Throws if there is no driver or no GPU.
-std::unique_ptr<device> make_cuda_device();
+/// One for each GPU. Throws if there is no driver or no GPU.
+std::vector<std::unique_ptr<backend>> make_cuda_backends();
 
 /// The same back end, with the emulator as its driver.
-std::unique_ptr<device> make_emulated_device();
+std::unique_ptr<backend> make_emulated_backend();
+
+/// It does nothing, on any GPU.
+kernel get_empty_cuda_kernel();
 
 struct cuda_status {
   bool is_usable;

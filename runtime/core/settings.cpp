@@ -51,6 +51,19 @@ unsigned choose_thread_count() {
   return count;
 }
 
+std::optional<std::size_t> read_crossover() {
+  const std::string_view setting = read_setting("GPU_REWRITE_CROSSOVER");
+  if (setting.empty())
+    return std::nullopt;
+  std::size_t bytes = 0;
+  if (const auto [end, problem] =
+          std::from_chars(setting.begin(), setting.end(), bytes);
+      end != setting.end() || problem != std::errc())
+    throw error("gpurw: GPU_REWRITE_CROSSOVER is '" + std::string(setting) +
+                "'; it takes a number of bytes");
+  return bytes;
+}
+
 cpu_isa choose_isa() {
   __builtin_cpu_init();
   cpu_isa best = cpu_isa::baseline;

@@ -4,6 +4,7 @@
 #define GPU_REWRITE_RUNTIME_CORE_SETTINGS_H
 
 #include <gpu-rewrite/device.h>
+#include <optional>
 #include <string_view>
 
 namespace gpurw {
@@ -17,6 +18,7 @@ enum class device_choice : std::uint8_t { automatic, cuda, cpu, emulator };
 device_choice read_device_choice();
 unsigned choose_thread_count();
 cpu_isa choose_isa();
+std::optional<std::size_t> read_crossover();
 
 } // namespace gpurw
 

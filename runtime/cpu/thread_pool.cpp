@@ -60,7 +60,7 @@ void thread_pool::take_pieces() {
     const std::size_t share =
         std::max((count_ - begin) / shares, count_ / shares / 16);
     const std::size_t end =
-        std::min(count_, begin + ((share / granule + 1) * granule));
+        std::min(count_, begin + ((share / granule_ + 1) * granule_));
     if (next_.compare_exchange_weak(begin, end)) {
       (*work_)(begin, end);
       begin = next_.load();
@@ -68,7 +68,8 @@ void thread_pool::take_pieces() {
   }
 }
 
-void thread_pool::run(std::size_t count, const task &work) {
+void thread_pool::run(std::size_t count, std::size_t granule,
+                      const task &work) {
   // The child of a fork has none of the workers.
   if (workers_.empty() || count <= granule || forks != forks_at_start_) {
     work(0, count);
@@ -77,6 +78,7 @@ void thread_pool::run(std::size_t count, const task &work) {
   const std::scoped_lock lock(turn_);
   work_ = &work;
   count_ = count;
+  granule_ = granule;
   next_ = 0;
   busy_ = workers_.size();
   ++round_;

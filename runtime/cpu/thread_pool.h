@@ -17,16 +17,17 @@ class thread_pool {
 public:
   using task = std::function<void(std::size_t begin, std::size_t end)>;
 
-  /// Every piece but the last is a multiple of this, and so of any vector.
-  static constexpr std::size_t granule = 64;
+  /// A multiple of any vector.
+  static constexpr std::size_t vector_granule = 64;
 
   /// `count` includes the thread that calls `run`.
   explicit thread_pool(unsigned count);
   ~thread_pool();
 
   /// Calls `work` on pieces that cover [0, count), and returns when all are
-  /// done. `work` must not throw. Callers on several threads take turns.
-  void run(std::size_t count, const task &work);
+  /// done. All but the last are multiples of `granule`. `work` must not throw.
+  /// Callers on several threads take turns.
+  void run(std::size_t count, std::size_t granule, const task &work);
 
 private:
   void serve();
@@ -36,6 +37,7 @@ private:
   std::mutex turn_;
   const task *work_ = nullptr;
   std::size_t count_ = 0;
+  std::size_t granule_ = 1;
   bool is_stopping_ = false;
   // Apart, so that waiting on one does not slow down updates of another.
   alignas(64) std::atomic<std::size_t> next_{0};

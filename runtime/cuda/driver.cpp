@@ -11,6 +11,9 @@ namespace gpurw {
 
 static void *find_symbol(void *library, const char *symbol) {
   void *address = dlsym(library, symbol);
+  // Drivers before CUDA 12.8 have this one under its first name only.
+  if (address == nullptr && std::string_view(symbol) == "cuEventElapsedTime_v2")
+    address = dlsym(library, "cuEventElapsedTime");
   if (address == nullptr)
     throw error(std::string("the NVIDIA driver lacks ") + symbol +
                 "; update it");
@@ -65,15 +68,18 @@ void cuda_driver::check(int result, const char *action) const {
               std::to_string(result) + ")");
 }
 
+std::string cuda_driver::get_name(int gpu) const {
+  std::array<char, 256> name{};
+  check(get_device_name(name.data(), name.size(), gpu), "name the GPU");
+  return name.data();
+}
+
 cuda_status probe_cuda() noexcept {
   try {
     const cuda_driver &driver = cuda_driver::get();
     int gpu = 0;
-    std::array<char, 256> name{};
     driver.check(driver.get_device(&gpu, 0), "find a GPU");
-    driver.check(driver.get_device_name(name.data(), name.size(), gpu),
-                 "name the GPU");
-    return {true, name.data()};
+    return {true, driver.get_name(gpu)};
   } catch (const std::exception &problem) {
     return {false, problem.what()};
   }

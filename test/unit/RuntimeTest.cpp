@@ -14,8 +14,8 @@ TEST(ThreadPool, CoversEachItemOnceInWholeVectors) {
   thread_pool pool(4);
   for (std::size_t count : {1, 63, 64, 65, 1000, 100003}) {
     std::vector<std::atomic<int>> visits(count);
-    pool.run(count, [&](std::size_t begin, std::size_t end) {
-      EXPECT_EQ(begin % thread_pool::granule, 0U);
+    pool.run(count, 64, [&](std::size_t begin, std::size_t end) {
+      EXPECT_EQ(begin % 64, 0U);
       for (std::size_t item = begin; item < end; ++item)
         ++visits[item];
     });
@@ -28,7 +28,7 @@ TEST(ThreadPool, ServesSeveralCallers) {
   std::atomic<std::size_t> total = 0;
   auto call = [&] {
     for (int round = 0; round < 100; ++round)
-      pool.run(1000, [&](std::size_t begin, std::size_t end) {
+      pool.run(1000, 64, [&](std::size_t begin, std::size_t end) {
         total += end - begin;
       });
   };
@@ -42,7 +42,7 @@ TEST(ThreadPool, WorksInTheChildOfAFork) {
   thread_pool pool(2);
   auto runInChild = [&] {
     alarm(20);
-    pool.run(1000, [](std::size_t, std::size_t) {});
+    pool.run(1000, 64, [](std::size_t, std::size_t) {});
     std::_Exit(0);
   };
   EXPECT_EXIT(runInChild(), testing::ExitedWithCode(0), "");
@@ -50,19 +50,38 @@ TEST(ThreadPool, WorksInTheChildOfAFork) {
 
 TEST(CpuDevice, FlushesSubnormalsOnlyInsideTheKernel) {
   static volatile float value;
-  range_function halve = [](const void *, std::size_t, std::size_t) {
+  std::atomic<float> cost = -1;
+  row_function halve = [](const void *, std::size_t, std::size_t, std::size_t) {
     value = value / 2;
   };
   unsigned before = _MM_GET_FLUSH_ZERO_MODE();
   for (bool flushes : {false, true}) {
     kernel_image image{{halve, halve, halve}, nullptr, nullptr, flushes};
     value = 0x1p-126F;
-    make_cpu_device()->launch({nullptr, &image}, nullptr, 1);
+    make_cpu_backend()->make_stream(true)->launch(
+        {{nullptr, &image, 0, false, &cost}, nullptr, 1, 1});
     EXPECT_EQ(value, flushes ? 0 : 0x1p-127F);
     EXPECT_EQ(_MM_GET_FLUSH_ZERO_MODE(), before);
   }
 }
 
-TEST(CpuDevice, SaysWhenMemoryRunsOut) {
-  EXPECT_THROW(make_cpu_device()->allocate(std::size_t{1} << 62), error);
+TEST(CpuDevice, RunsAStreamWhileTheCallerGoesOn) {
+  static std::atomic<bool> mayEnd;
+  std::atomic<float> cost = -1;
+  row_function wait = [](const void *, std::size_t, std::size_t, std::size_t) {
+    mayEnd.wait(false);
+  };
+  kernel_image image{{wait, wait, wait}, nullptr, nullptr, false};
+  std::unique_ptr<backend> cpu = make_cpu_backend();
+  std::unique_ptr<backend_stream> first = cpu->make_stream(false);
+  std::unique_ptr<backend_stream> second = cpu->make_stream(false);
+  std::unique_ptr<backend_event> event = cpu->make_event();
+  first->launch({{nullptr, &image, 1, false, &cost}, "", 1, 1});
+  first->record(*event);
+  second->wait(*event);
+  EXPECT_FALSE(event->is_done());
+  mayEnd = true;
+  mayEnd.notify_all();
+  second->synchronize();
+  EXPECT_TRUE(event->is_done());
 }

@@ -8,14 +8,16 @@
 
 namespace gpurw {
 
-/// A function `void(const void *closure, size_t index)` that does one
-/// work-item.
+/// A function `void(const void *closure, size_t column, size_t row)` that does
+/// one work-item.
 struct ArrayKernel {
   std::string item;
   /// What the compiled kernel is called.
   std::string name;
   uint64_t closureSize = 0;
   uint64_t closureAlignment = 1;
+  /// Whether each row is a group, whose items share memory and barriers.
+  bool hasGroups = false;
 };
 
 } // namespace gpurw

@@ -43,10 +43,17 @@ inline std::string getInlineAsmKey(llvm::StringRef text,
   return constraints.str() + ":" + text.str();
 }
 
-/// The array library calls this with a kernel's work-item function and the size
-/// and alignment of its closure. The compiler replaces the call by the address
-/// of a `gpurw::kernel_image`.
+/// The array library calls this with the fields of an `ArrayKernel`. The
+/// compiler replaces the call by the address of a `gpurw::kernel_image`.
 inline constexpr llvm::StringLiteral kernelImageFunction = "gpurw_kernel_image";
+
+/// The array library calls this for the devices of a rewritten program.
+inline constexpr llvm::StringLiteral platformFunction = "gpurw_runtime";
+
+/// An array kernel calls these to wait for its group, and for the address of
+/// the group's shared memory.
+inline constexpr llvm::StringLiteral barrierFunction = "gpurw_barrier";
+inline constexpr llvm::StringLiteral groupMemoryFunction = "gpurw_group_memory";
 
 /// On the CPU, a call of this and a C name must reach libm, not an inline
 /// version.

@@ -22,6 +22,10 @@ struct KernelCode {
 llvm::Error embedKernels(llvm::Module &host,
                          llvm::ArrayRef<ArrayKernel> kernels, KernelCode code);
 
+/// An inline function that leads to a kernel or a device differs from what
+/// another compiler makes of it. This keeps the linker from swapping the two.
+void separateFromPlainBuilds(llvm::Module &host);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_TARGET_IMAGES_H

@@ -1,6 +1,7 @@
 //===- Cxx.cpp - In front of a C++ compiler -------------------------------===//
 
 #include "Step.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -113,8 +114,8 @@ Expected<int> CxxCall::build(const GccCommand::Source &source,
 static bool needsRuntime(const std::string &file) {
   auto contents = MemoryBuffer::getFile(file, /*IsText=*/false,
                                         /*RequiresNullTerminator=*/false);
-  return contents &&
-         (*contents)->getBuffer().contains("_ZN5gpurw13select_deviceEv");
+  return contents && ((*contents)->getBuffer().contains(platformFunction) ||
+                      (*contents)->getBuffer().contains(barrierFunction));
 }
 
 /// `objects` stand in for the sources at those places.

@@ -1,6 +1,7 @@
 //===- CpuEntries.cpp - Makes work-items into CPU loops -------------------===//
 
 #include "../Optimizer.h"
+#include "Barriers.h"
 #include "Streams.h"
 #include "Vectorizer.h"
 #include "gpu-rewrite/Plan/Conventions.h"
@@ -20,6 +21,10 @@ static constexpr StringLiteral vectorMathPrefix = "gpurw_";
 
 /// Everything of -O3 that comes before vectorising and unrolling.
 static constexpr StringLiteral simplification = "thinlto-pre-link<O3>";
+
+/// Small groups and the edges of a tree leave fewer lanes idle, and less lives
+/// across a barrier.
+static constexpr unsigned lanesInGroups = 16;
 
 std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa) {
   return (kernel.name + "_" + isa.name).str();
@@ -92,47 +97,61 @@ static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
   return IRBuilder<>(BasicBlock::Create(entry.getContext(), "", &entry));
 }
 
-/// `work` does one work-item or, if it takes a mask, `isa.lanes` of them.
+static unsigned getLanes(const ArrayKernel &kernel, const CpuIsa &isa) {
+  return kernel.hasGroups ? lanesInGroups : isa.lanes;
+}
+
+/// `work` does one work-item or, if it takes a mask, a vector of them.
 static void addEntry(Function &work, const ArrayKernel &kernel,
                      const CpuIsa &isa) {
   work.setLinkage(GlobalValue::InternalLinkage);
   work.addFnAttr(Attribute::AlwaysInline);
+  unsigned lanes = work.arg_size() == 3 ? 1 : getLanes(kernel, isa);
+  if (lanes > 1)
+    setFeatures(work, isa);
   Type *index = work.getArg(1)->getType();
-  auto *type = FunctionType::get(work.getReturnType(),
-                                 {work.getArg(0)->getType(), index, index},
-                                 /*isVarArg=*/false);
+  auto *type = FunctionType::get(
+      work.getReturnType(), {work.getArg(0)->getType(), index, index, index},
+      /*isVarArg=*/false);
   Function *entry =
       Function::Create(type, GlobalValue::ExternalLinkage,
                        getCpuEntryName(kernel, isa), work.getParent());
   IRBuilder<> builder = startEntry(*entry, kernel, isa);
+
+  // The last items run under a mask, so that they get the very same results.
+  auto emitSome = [&](IRBuilderBase &at, ArrayRef<Value *> range) {
+    SmallVector<Value *> arguments{range[0], range[1], range[3]};
+    if (lanes > 1) {
+      Value *count = at.CreateVectorSplat(
+          lanes,
+          at.CreateTrunc(at.CreateSub(range[2], range[1]), at.getInt16Ty()));
+      arguments.push_back(
+          at.CreateICmpULT(at.CreateStepVector(count->getType()), count));
+    }
+    return at.CreateCall(&work, arguments);
+  };
   Value *closure = entry->getArg(0);
   Value *begin = entry->getArg(1);
   Value *end = entry->getArg(2);
-  if (work.arg_size() == 2) {
-    buildLoop(builder, begin, end, builder.getInt64(1),
-              [&](Value *item) { builder.CreateCall(&work, {closure, item}); });
+  Value *row = entry->getArg(3);
+  Value *step = builder.getInt64(lanes);
+  if (hasBarrier(work)) {
+    emitGroup(builder, lanes, emitSome);
     builder.CreateRetVoid();
     return;
   }
-
-  setFeatures(work, isa);
-  Value *step = builder.getInt64(isa.lanes);
-  Value *leftOver = builder.CreateURem(builder.CreateSub(end, begin), step);
-  Value *tail = buildLoop(
-      builder, begin, builder.CreateSub(end, leftOver), step,
-      [&](Value *first) {
-        builder.CreateCall(
-            &work, {closure, first,
-                    builder.getAllOnesMask(ElementCount::getFixed(isa.lanes))});
-      });
-  // The last items run under a mask, so that they get the very same results.
-  buildLoop(builder, tail, end, step, [&](Value *first) {
-    Value *count = builder.CreateVectorSplat(
-        isa.lanes, builder.CreateTrunc(leftOver, builder.getInt32Ty()));
-    builder.CreateCall(
-        &work, {closure, first,
-                builder.CreateICmpULT(
-                    builder.CreateStepVector(count->getType()), count)});
+  if (lanes > 1) {
+    Value *leftOver = builder.CreateURem(builder.CreateSub(end, begin), step);
+    begin = buildLoop(
+        builder, begin, builder.CreateSub(end, leftOver), step,
+        [&](Value *first) {
+          builder.CreateCall(
+              &work, {closure, first, row,
+                      builder.getAllOnesMask(ElementCount::getFixed(lanes))});
+        });
+  }
+  buildLoop(builder, begin, end, step, [&](Value *first) {
+    emitSome(builder, {closure, first, end, row});
   });
   builder.CreateRetVoid();
 }
@@ -155,6 +174,7 @@ Expected<std::vector<CpuKernelFacts>>
 addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
               StringRef vectorMath) {
   StripDebugInfo(module);
+  prepareGroups(module);
   Optimizer optimizer(module.getTargetTriple(), "x86-64", "");
   if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
     return error;
@@ -188,12 +208,16 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
     Shapes shapes(*item);
     found.obstacle = shapes.findObstacle();
     for (const CpuIsa &isa : drop_begin(cpuIsas))
-      addEntry(found.obstacle.empty() ? *vectorize(*item, shapes, isa.lanes)
-                                      : *item,
+      addEntry(found.obstacle.empty()
+                   ? *vectorize(*item, shapes, getLanes(kernel, isa))
+                   : *item,
                kernel, isa);
     item->setLinkage(GlobalValue::InternalLinkage);
   }
-  if (Error error = optimizer.run(module, simplification, /*vectorizes=*/false))
+  if (Error error = optimizer.run(
+          module,
+          (prepareSplit + "," + simplification + "," + splitAtBarriers).str(),
+          /*vectorizes=*/false))
     return error;
   for (const ArrayKernel &kernel : kernels)
     for (const CpuIsa &isa : drop_begin(cpuIsas))

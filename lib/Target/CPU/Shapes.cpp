@@ -1,6 +1,7 @@
 //===- Shapes.cpp - How values and control differ between lanes -----------===//
 
 #include "Shapes.h"
+#include "../Optimizer.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,6 +13,7 @@ namespace gpurw {
 
 static constexpr Shape uniform{0};
 static constexpr Shape varying{};
+static constexpr Shape affine{std::nullopt, true};
 /// Each lane has its own copy of a local, and all copies are on one stack.
 static constexpr int64_t mostBytesOfLocals = 16 << 10;
 
@@ -21,11 +23,18 @@ bool isHint(const Instruction &instruction) {
          intrinsic->getType()->isVoidTy();
 }
 
+/// The shape of a value that is `a` in all lanes, or else `b` in all.
+static Shape join(Shape a, Shape b) {
+  if (a.isVarying() || b.isVarying())
+    return varying;
+  return a == b ? a : affine;
+}
+
 Shapes::Shapes(Function &item)
     : item(item), dominators(item), loops(dominators) {
   addInOrder(nullptr, to_vector(ReversePostOrderTraversal<Function *>(&item)));
   shapes[item.getArg(1)] = Shape{1};
-  // Values start as regular as they could be, and only ever become varying.
+  // Values start as regular as they could be, and only ever become less so.
   for (bool changed = true; changed;) {
     changed = false;
     for (BasicBlock *block : order) {
@@ -33,10 +42,8 @@ Shapes::Shapes(Function &item)
         auto *phi = dyn_cast<PHINode>(&instruction);
         Shape shape = phi ? evaluate(*phi) : evaluate(instruction);
         auto [known, isNew] = shapes.try_emplace(&instruction, shape);
-        bool worsens = known->second != shape && !known->second.isVarying();
-        if (worsens)
-          known->second = varying;
-        changed |= isNew || worsens;
+        shape = join(known->second, shape);
+        changed |= std::exchange(known->second, shape) != shape || isNew;
       }
     }
   }
@@ -74,7 +81,11 @@ StringRef Shapes::findObstacle() const {
   int64_t bytesOfLocals = 0;
   for (const Instruction &instruction : instructions(item)) {
     Type *type = instruction.getType();
-    if (instruction.isAtomic() || instruction.isVolatile())
+    // Lanes that wait for each other in a loop would never get out.
+    bool isPlainUpdate =
+        isa<AtomicRMWInst>(instruction) &&
+        (instruction.use_empty() || !loops.getLoopFor(instruction.getParent()));
+    if ((instruction.isAtomic() && !isPlainUpdate) || instruction.isVolatile())
       return "it uses atomic or volatile memory";
     if (!type->isVoidTy() && !get(&instruction).isUniform() &&
         !VectorType::isValidElementType(type))
@@ -144,9 +155,7 @@ Shape Shapes::evaluate(PHINode &phi) const {
   for (Value *incoming : phi.incoming_values()) {
     if (isa<Instruction>(incoming) && !shapes.contains(incoming))
       continue;
-    if (common && common != get(incoming))
-      return varying;
-    common = get(incoming);
+    common = join(common.value_or(get(incoming)), get(incoming));
   }
   return common.value_or(varying);
 }
@@ -154,8 +163,9 @@ Shape Shapes::evaluate(PHINode &phi) const {
 static Shape addScaled(Shape sum, Shape term, int64_t factor) {
   int64_t product = 0;
   int64_t total = 0;
-  if (!sum.stride || !term.stride ||
-      MulOverflow(*term.stride, factor, product) ||
+  if (!sum.stride || !term.stride)
+    return join(join(sum, term), affine);
+  if (MulOverflow(*term.stride, factor, product) ||
       AddOverflow(*sum.stride, product, total))
     return varying;
   return {total};
@@ -170,7 +180,10 @@ Shape Shapes::evaluate(Instruction &instruction) const {
     return {static_cast<int64_t>(
         alignTo(std::max<uint64_t>(size, 1), local->getAlign()))};
   }
-  if (isa<CallInst>(instruction) && instruction.mayHaveSideEffects())
+  if (isBarrier(instruction))
+    return uniform;
+  if (isa<CallInst, AtomicRMWInst>(instruction) &&
+      instruction.mayHaveSideEffects())
     return varying;
   if (all_of(instruction.operands(),
              [&](Value *operand) { return get(operand).isUniform(); }))
@@ -186,6 +199,9 @@ Shape Shapes::evaluate(Instruction &instruction) const {
       shape = addScaled(shape, get(index), scale.getSExtValue());
     return shape;
   }
+  if (auto *choice = dyn_cast<SelectInst>(&instruction);
+      choice && get(choice->getCondition()).isUniform())
+    return join(get(choice->getTrueValue()), get(choice->getFalseValue()));
   // A narrower integer could wrap round between two lanes.
   if (!instruction.getType()->isIntegerTy(64))
     return varying;
@@ -201,6 +217,9 @@ Shape Shapes::evaluate(Instruction &instruction) const {
   if (match(&instruction, m_Shl(m_Value(a), m_APInt(constant))) &&
       constant->ult(32))
     return addScaled(uniform, get(a), int64_t{1} << constant->getZExtValue());
+  if (match(&instruction, m_Mul(m_Value(a), m_Value(b))) &&
+      (get(a).isUniform() || get(b).isUniform()))
+    return join(join(get(a), get(b)), affine);
   return varying;
 }
 

@@ -11,16 +11,18 @@ namespace gpurw {
 /// How a value changes from one lane to the next.
 struct Shape {
   /// The constant difference, in bytes for a pointer. Zero for a value that all
-  /// lanes share, and nothing for one that follows no rule.
+  /// lanes share, and nothing for any other.
   std::optional<int64_t> stride;
+  /// Whether the difference, though no constant, is the same for all lanes.
+  bool isAffine = false;
 
   bool isUniform() const { return stride == 0; }
-  bool isVarying() const { return !stride; }
+  bool isVarying() const { return !stride && !isAffine; }
   bool operator==(const Shape &) const = default;
 };
 
-/// Analyses a work-item function `(closure, index)` whose loops are in LLVM's
-/// simplified and loop-closed forms.
+/// Analyses a work-item function `(closure, column, row)` whose loops are in
+/// LLVM's simplified and loop-closed forms.
 class Shapes {
 public:
   explicit Shapes(llvm::Function &item);

@@ -26,7 +26,7 @@ public:
   Vectorizer(const Shapes &shapes, unsigned lanes, Function &result)
       : shapes(shapes), loops(shapes.getLoops()), result(result),
         builder(BasicBlock::Create(result.getContext(), "", &result)),
-        widener(shapes, lanes, builder), maskType(result.getArg(2)->getType()) {
+        widener(shapes, lanes, builder), maskType(result.getArg(3)->getType()) {
   }
 
   void run(Function &item);
@@ -59,12 +59,12 @@ private:
 } // namespace
 
 void Vectorizer::run(Function &item) {
-  widener.set(item.getArg(0), result.getArg(0));
-  widener.set(item.getArg(1), result.getArg(1));
+  for (Argument &parameter : item.args())
+    widener.set(&parameter, result.getArg(parameter.getArgNo()));
   createSlots();
   for (Instruction &local : item.getEntryBlock())
     if (isa<AllocaInst>(local))
-      widener.emit(local, result.getArg(2));
+      widener.emit(local, result.getArg(3));
   for (BasicBlock *block : shapes.getOrder())
     emitBlock(block);
   builder.CreateRetVoid();
@@ -81,7 +81,7 @@ void Vectorizer::createSlots() {
 
 Value *Vectorizer::takeMask(BasicBlock *block) {
   if (block->isEntryBlock())
-    return result.getArg(2);
+    return result.getArg(3);
   if (BasicBlock *same = shapes.findBlockWithSameLanes(block))
     return masks[same];
   const Loop *loop = loops.getLoopFor(block);
@@ -115,7 +115,7 @@ void Vectorizer::emitInstructions(BasicBlock *block, Value *mask) {
     return !isa<PHINode, AllocaInst>(instruction) &&
            !instruction.isTerminator();
   });
-  bool needsTest = mask != result.getArg(2) &&
+  bool needsTest = mask != result.getArg(3) &&
                    (block->size() > longestUntestedBlock ||
                     !all_of(body, [&](Instruction &instruction) {
                       return widener.isSafeWithoutLanes(instruction);
@@ -184,8 +184,7 @@ void Vectorizer::emitEdge(BasicBlock *from, BasicBlock *to, Value *mask) {
     AllocaInst *slot = slots[&phi];
     Value *incoming = phi.getIncomingValueForBlock(from);
     bool isVarying = shapes.get(&phi).isVarying();
-    Value *value =
-        isVarying ? widener.getVector(incoming) : widener.get(incoming);
+    Value *value = widener.getLike(incoming, &phi);
     // A header is entered by one edge at a time, and lanes that have left its
     // loop took their values with them.
     if (!loops.isLoopHeader(to))
@@ -203,12 +202,11 @@ void Vectorizer::emitRepeat(const Loop *loop, Value *repeats) {
 }
 
 Function *vectorize(Function &item, const Shapes &shapes, unsigned lanes) {
-  LLVMContext &context = item.getContext();
+  SmallVector<Type *> parameters(item.getFunctionType()->params());
+  parameters.push_back(
+      FixedVectorType::get(Type::getInt1Ty(item.getContext()), lanes));
   auto *type =
-      FunctionType::get(Type::getVoidTy(context),
-                        {item.getArg(0)->getType(), item.getArg(1)->getType(),
-                         FixedVectorType::get(Type::getInt1Ty(context), lanes)},
-                        /*isVarArg=*/false);
+      FunctionType::get(item.getReturnType(), parameters, /*isVarArg=*/false);
   Function *result =
       Function::Create(type, GlobalValue::InternalLinkage,
                        item.getName() + ".lanes", item.getParent());

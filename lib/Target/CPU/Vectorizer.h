@@ -7,7 +7,7 @@
 
 namespace gpurw {
 
-/// Creates a function `(closure, first, mask)` that does the work-items
+/// Creates a function `(closure, first, row, mask)` that does the work-items
 /// `first`, `first + 1` and so on, in those of its `lanes` that `mask` selects.
 /// At least one must be selected. `shapes` must have found no obstacle.
 llvm::Function *vectorize(llvm::Function &item, const Shapes &shapes,

@@ -1,6 +1,7 @@
 //===- Widener.cpp - Does one instruction for many lanes ------------------===//
 
 #include "Widener.h"
+#include "Strides.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 
@@ -9,23 +10,62 @@ using namespace llvm;
 namespace gpurw {
 
 Type *Widener::getType(Value *value) const {
-  return shapes.get(value).isVarying() ? widen(value->getType())
-                                       : value->getType();
+  Shape shape = shapes.get(value);
+  if (shape.isAffine)
+    return ArrayType::get(value->getType(), 2);
+  return shape.isVarying() ? widen(value->getType()) : value->getType();
+}
+
+static Value *addOffset(IRBuilderBase &builder, Value *value, Value *offset) {
+  return value->getType()->isPtrOrPtrVectorTy()
+             ? builder.CreatePtrAdd(value, offset)
+             : builder.CreateAdd(value, offset);
+}
+
+Value *Widener::getLane(Value *value, unsigned lane) {
+  Shape shape = shapes.get(value);
+  if (shape.isAffine)
+    return builder.CreateExtractValue(get(value), lane);
+  return lane == 0 || shape.isUniform()
+             ? get(value)
+             : addOffset(builder, get(value), getStride(value));
+}
+
+Value *Widener::getStride(Value *value) {
+  Type *type = builder.getInt64Ty();
+  if (std::optional<int64_t> stride = shapes.get(value).stride)
+    return ConstantInt::getSigned(type, *stride);
+  Value *first = builder.CreateBitOrPointerCast(getLane(value, 0), type);
+  return builder.CreateSub(
+      builder.CreateBitOrPointerCast(getLane(value, 1), type), first);
+}
+
+Value *Widener::makePair(function_ref<Value *(unsigned)> getOne) {
+  Value *first = getOne(0);
+  Value *pair = builder.CreateInsertValue(
+      PoisonValue::get(ArrayType::get(first->getType(), 2)), first, 0);
+  return builder.CreateInsertValue(pair, getOne(1), 1);
 }
 
 Value *Widener::getVector(Value *value) {
-  std::optional<int64_t> stride = shapes.get(value).stride;
-  if (!stride)
+  Shape shape = shapes.get(value);
+  if (shape.isVarying())
     return get(value);
-  if (*stride == 0)
-    return builder.CreateVectorSplat(lanes, get(value));
-  Value *offsets = builder.CreateMul(
-      builder.CreateStepVector(widen(builder.getInt64Ty())),
-      ConstantInt::getSigned(widen(builder.getInt64Ty()), *stride));
-  if (value->getType()->isPointerTy())
-    return builder.CreatePtrAdd(get(value), offsets);
-  return builder.CreateAdd(builder.CreateVectorSplat(lanes, get(value)),
-                           offsets);
+  Value *first = getLane(value, 0);
+  if (shape.isUniform() || !first->getType()->isPointerTy())
+    first = builder.CreateVectorSplat(lanes, first);
+  if (shape.isUniform())
+    return first;
+  Value *strides = builder.CreateVectorSplat(lanes, getStride(value));
+  return addOffset(
+      builder, first,
+      builder.CreateMul(builder.CreateStepVector(strides->getType()), strides));
+}
+
+Value *Widener::getLike(Value *value, Value *like) {
+  if (shapes.get(like).isAffine)
+    return makePair([&](unsigned lane) { return getLane(value, lane); });
+  return shapes.get(like).isVarying() ? getVector(value) : get(value);
 }
 
 bool Widener::isSafeWithoutLanes(const Instruction &instruction) const {
@@ -51,10 +91,16 @@ Value *Widener::emitScalar(Instruction &instruction) {
     all->setAlignment(local->getAlign());
     return all;
   }
+  if (shapes.get(&instruction).isAffine)
+    return makePair([&](unsigned lane) { return emitLane(instruction, lane); });
+  return emitLane(instruction, 0);
+}
+
+Value *Widener::emitLane(Instruction &instruction, unsigned lane) {
   Instruction *copy = instruction.clone();
   for (Use &operand : copy->operands())
-    operand.set(get(operand));
-  // Lane 0 may be inactive, and so break promises that the active lanes keep.
+    operand.set(getLane(operand, lane));
+  // The lane may be inactive, and so break promises that the active lanes keep.
   if (!shapes.get(&instruction).isUniform())
     copy->dropPoisonGeneratingFlags();
   return builder.Insert(copy);
@@ -94,19 +140,34 @@ Value *Widener::emitVector(Instruction &instruction, Value *mask) {
   return builder.Insert(copy);
 }
 
-bool Widener::isContiguous(Instruction &access) const {
+/// Whether a vector of what is accessed is laid out as an array is.
+static bool isPacked(Instruction &access) {
   Type *type = getLoadStoreType(&access);
   const DataLayout &layout = access.getDataLayout();
-  return layout.getTypeSizeInBits(type) ==
-             layout.getTypeAllocSizeInBits(type) &&
+  return layout.getTypeSizeInBits(type) == layout.getTypeAllocSizeInBits(type);
+}
+
+bool Widener::isContiguous(Instruction &access) const {
+  return isPacked(access) &&
          shapes.get(getLoadStorePointerOperand(&access)).stride ==
              static_cast<int64_t>(
-                 layout.getTypeAllocSize(type).getFixedValue());
+                 access.getDataLayout()
+                     .getTypeAllocSize(getLoadStoreType(&access))
+                     .getFixedValue());
 }
 
 Value *Widener::emitAccess(Instruction &access, Value *mask) {
   Value *pointer = getLoadStorePointerOperand(&access);
   Align alignment = getLoadStoreAlignment(&access);
+  if (shapes.get(pointer).isAffine && isPacked(access)) {
+    StridedAccess strided{
+        cast<FixedVectorType>(widen(getLoadStoreType(&access))),
+        getLane(pointer, 0), getStride(pointer), mask, alignment};
+    if (isa<LoadInst>(access))
+      return emitStridedLoad(builder, strided);
+    emitStridedStore(builder, strided, getVector(access.getOperand(0)));
+    return nullptr;
+  }
   if (isa<LoadInst>(access)) {
     Type *type = widen(access.getType());
     return isContiguous(access)
@@ -144,49 +205,31 @@ Value *Widener::emitIntrinsic(CallInst &call) {
                                                            : FMFSource());
 }
 
-/// Loops over the set bits of `mask`, of which there is at least one.
 Value *Widener::emitForEachLane(Instruction &instruction, Value *mask) {
   SmallVector<Value *> operands;
   for (Value *operand : instruction.operands())
     operands.push_back(shapes.get(operand).isUniform() ? get(operand)
                                                        : getVector(operand));
-  Value *allBits = builder.CreateBitCast(mask, builder.getIntNTy(lanes));
-  BasicBlock *before = builder.GetInsertBlock();
-  BasicBlock *body =
-      BasicBlock::Create(builder.getContext(), "", before->getParent());
-  BasicBlock *after =
-      BasicBlock::Create(builder.getContext(), "", before->getParent());
-  builder.CreateBr(body);
-  builder.SetInsertPoint(body);
-
-  PHINode *bits = builder.CreatePHI(allBits->getType(), 2);
-  PHINode *results = instruction.getType()->isVoidTy()
-                         ? nullptr
-                         : builder.CreatePHI(widen(instruction.getType()), 2);
-  Value *lane =
-      builder.CreateBinaryIntrinsic(Intrinsic::cttz, bits, builder.getTrue());
-  Instruction *copy = instruction.clone();
-  for (auto [use, operand] : zip(copy->operands(), operands))
-    use.set(shapes.get(use).isUniform()
-                ? operand
-                : builder.CreateExtractElement(operand, lane));
-  if (auto *call = dyn_cast<CallInst>(copy))
-    call->setTailCall(false);
-  builder.Insert(copy);
-
-  Value *gathered = nullptr;
-  if (results) {
-    gathered = builder.CreateInsertElement(results, copy, lane);
-    results->addIncoming(PoisonValue::get(results->getType()), before);
-    results->addIncoming(gathered, body);
-  }
-  Value *rest = builder.CreateAnd(
-      bits, builder.CreateSub(bits, builder.getIntN(lanes, 1)));
-  bits->addIncoming(allBits, before);
-  bits->addIncoming(rest, body);
-  builder.CreateCondBr(builder.CreateIsNotNull(rest), body, after);
-  builder.SetInsertPoint(after);
-  return gathered;
+  Value *results = instruction.getType()->isVoidTy()
+                       ? nullptr
+                       : addBuffer(builder, widen(instruction.getType()));
+  auto loadResults = [&] {
+    return builder.CreateLoad(widen(instruction.getType()), results);
+  };
+  emitForEachSetLane(builder, mask, [&](Value *lane) {
+    Instruction *copy = instruction.clone();
+    for (auto [use, operand] : zip(copy->operands(), operands))
+      use.set(shapes.get(use).isUniform()
+                  ? operand
+                  : builder.CreateExtractElement(operand, lane));
+    if (auto *call = dyn_cast<CallInst>(copy))
+      call->setTailCall(false);
+    builder.Insert(copy);
+    if (results)
+      builder.CreateStore(
+          builder.CreateInsertElement(loadResults(), copy, lane), results);
+  });
+  return results ? loadResults() : nullptr;
 }
 
 } // namespace gpurw

@@ -9,7 +9,8 @@
 namespace gpurw {
 
 /// Keeps for each value of the work-item function its counterpart: a vector if
-/// it varies, and otherwise the scalar of lane 0.
+/// it varies, a pair of lanes 0 and 1 if it is affine, and otherwise the scalar
+/// of lane 0.
 class Widener {
 public:
   Widener(const Shapes &shapes, unsigned lanes, llvm::IRBuilderBase &builder)
@@ -32,11 +33,19 @@ public:
   /// `value` with an element for each lane, whatever its shape.
   llvm::Value *getVector(llvm::Value *value);
 
+  /// `value` in the form that `like` has, which is no more regular.
+  llvm::Value *getLike(llvm::Value *value, llvm::Value *like);
+
 private:
   llvm::Type *widen(llvm::Type *type) const {
     return llvm::FixedVectorType::get(type, lanes);
   }
   bool isContiguous(llvm::Instruction &access) const;
+  /// Lane 0 or 1 of a value that is not varying.
+  llvm::Value *getLane(llvm::Value *value, unsigned lane);
+  llvm::Value *getStride(llvm::Value *value);
+  llvm::Value *makePair(llvm::function_ref<llvm::Value *(unsigned)> getOne);
+  llvm::Value *emitLane(llvm::Instruction &instruction, unsigned lane);
   llvm::Value *emitScalar(llvm::Instruction &instruction);
   llvm::Value *emitVector(llvm::Instruction &instruction, llvm::Value *mask);
   llvm::Value *emitAccess(llvm::Instruction &access, llvm::Value *mask);

@@ -146,9 +146,8 @@ launch_record run_grid(const launch &work, thread_pool &threads,
                        unsigned thread_count) {
   grid running(work);
   // The pool then makes one piece of work for each thread.
-  threads.run(std::min<std::uint64_t>(thread_count, work.grid.count()) *
-                  thread_pool::granule,
-              [&](std::size_t, std::size_t) { running.work(); });
+  threads.run(std::min<std::uint64_t>(thread_count, work.grid.count()),
+              /*granule=*/1, [&](std::size_t, std::size_t) { running.work(); });
   return running.finish();
 }
 

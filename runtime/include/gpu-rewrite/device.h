@@ -1,12 +1,17 @@
 //===- device.h - What a back end provides ----------------------*- C++ -*-===//
+//
+// Arrays, the pool and the order of work are generic code above these three
+// classes. Any thread may call any of their functions.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef GPU_REWRITE_RUNTIME_DEVICE_H
 #define GPU_REWRITE_RUNTIME_DEVICE_H
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <new>
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -18,9 +23,19 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-/// Does the work-items from `begin` up to `end`.
-using range_function = void (*)(const void *closure, std::size_t begin,
-                                std::size_t end);
+class out_of_memory : public error {
+public:
+  using error::error;
+};
+
+inline constexpr std::size_t max_closure_size = 4000;
+inline constexpr std::size_t max_closure_alignment = 64;
+inline constexpr std::size_t max_group_size = 1024;
+inline constexpr std::size_t max_shared_bytes = 47 << 10;
+
+/// Does the work-items of one row, from column `begin` up to `end`.
+using row_function = void (*)(const void *closure, std::size_t begin,
+                              std::size_t end, std::size_t row);
 
 /// The instruction sets that a CPU kernel is compiled for.
 enum class cpu_isa : std::uint8_t { baseline, avx2, avx512 };
@@ -28,7 +43,7 @@ enum class cpu_isa : std::uint8_t { baseline, avx2, avx512 };
 /// The code that gpu-rewrite embeds for one kernel.
 struct kernel_image {
   /// Indexed by `cpu_isa`.
-  range_function cpu[3];
+  row_function cpu[3];
   /// A fat binary, and the kernel's name in it. Null if built without a
   /// toolkit.
   const void *cuda_module;
@@ -37,93 +52,100 @@ struct kernel_image {
   bool flushes_subnormals;
 };
 
+/// Has an image if gpu-rewrite compiled it, and host code if not.
 struct kernel {
-  /// The kernel as the host compiler made it, not rewritten.
-  range_function host;
-  /// Null for a kernel that gpu-rewrite did not compile.
+  row_function host;
   const kernel_image *image;
+  std::size_t closure_size;
+  /// Whether each row is a group, whose items share memory and barriers.
+  bool has_groups;
+  /// Where a back end may note the time of a unit of work. It starts negative.
+  std::atomic<float> *cost;
 };
 
-/// Work runs in the order in which it was given. A download waits for it.
-class device {
+/// Rows of work-items. Neither count is zero.
+struct launch_request {
+  kernel code;
+  /// Need not outlive the call.
+  const void *closure;
+  std::size_t columns;
+  std::size_t rows;
+  /// Units of work in each item.
+  std::size_t weight = 1;
+  /// For each group.
+  std::size_t shared_bytes = 0;
+};
+
+enum class copy_kind : std::uint8_t { upload, download, within };
+
+/// `pinned` is host memory that the device copies to while the host goes on.
+enum class memory_kind : std::uint8_t { device, pinned };
+
+struct device_info {
+  /// "cpu", "cuda", "emulator", or "host" where gpu-rewrite built nothing.
+  const char *name;
+  /// Among the devices of that name.
+  int index;
+  std::string description;
+  bool uses_host_memory;
+  /// How many neighbouring items should read neighbouring elements, and how
+  /// many items keep the device busy. They settle the order of a sum, so they
+  /// must not change from run to run.
+  std::size_t lanes;
+  std::size_t items_to_fill;
+};
+
+/// A place in a stream. It counts as reached until it is first recorded.
+class backend_event {
 public:
-  virtual ~device() = default;
-
-  /// "cpu", "cuda", "emulator", or "host" in a program that gpu-rewrite did not
-  /// build.
-  virtual const char *name() const = 0;
-  virtual bool uses_host_memory() const = 0;
-
-  virtual void *allocate(std::size_t bytes) = 0;
-  virtual void release(void *memory) noexcept = 0;
-  virtual void upload(void *to, const void *from, std::size_t bytes) = 0;
-  virtual void download(void *to, const void *from, std::size_t bytes) = 0;
-  virtual void copy(void *to, const void *from, std::size_t bytes) = 0;
-
-  /// Runs `count` work-items. The closure need not outlive the call.
-  virtual void launch(const kernel &code, const void *closure,
-                      std::size_t count) = 0;
+  virtual ~backend_event() = default;
+  virtual bool is_done() = 0;
   virtual void synchronize() = 0;
+  /// Both events have been reached.
+  virtual double seconds_since(backend_event &start) = 0;
 };
 
-/// Runs kernels as plain loops on the calling thread.
-class host_device : public device {
+/// Does its work in the order given. Its events are the same back end's.
+class backend_stream {
 public:
-  const char *name() const override { return "host"; }
-  bool uses_host_memory() const override { return true; }
+  virtual ~backend_stream() = default;
 
-  void *allocate(std::size_t bytes) override {
-    void *memory = ::operator new(bytes, alignment, std::nothrow);
-    if (memory == nullptr)
-      throw error("gpurw: out of memory for an array of " +
-                  std::to_string(bytes) + " bytes");
-    return memory;
-  }
-  void release(void *memory) noexcept override {
-    ::operator delete(memory, alignment);
-  }
-  void upload(void *to, const void *from, std::size_t bytes) override {
-    copy(to, from, bytes);
-  }
-  void download(void *to, const void *from, std::size_t bytes) override {
-    copy(to, from, bytes);
-  }
-  void copy(void *to, const void *from, std::size_t bytes) override {
-    std::memcpy(to, from, bytes);
-  }
-
-  void launch(const kernel &code, const void *closure,
-              std::size_t count) override {
-    code.host(closure, 0, count);
-  }
-  void synchronize() override {}
-
-private:
-  /// A cache line, and the widest vector.
-  static constexpr std::align_val_t alignment{64};
+  /// Whether all work is done by the time that its call returns.
+  virtual bool is_immediate() const = 0;
+  virtual void copy(void *to, const void *from, std::size_t bytes,
+                    copy_kind kind) = 0;
+  virtual void launch(const launch_request &request) = 0;
+  virtual void record(backend_event &event) = 0;
+  /// Later work waits for the place where `event` is recorded now.
+  virtual void wait(backend_event &event) = 0;
+  virtual void synchronize() = 0;
+  /// Throws, once, if a kernel has thrown or failed an assertion.
+  virtual void check() {}
+  /// What the device's own API calls this stream.
+  virtual void *native_handle() { return nullptr; }
 };
 
-/// The device that `GPU_REWRITE_DEVICE` names, or else a GPU if there is one,
-/// or else the CPU. This is in the runtime library, which gpu-rewrite links.
-device &select_device();
+class backend {
+public:
+  virtual ~backend() = default;
 
-// The two kinds of build give these names different meanings.
-#ifdef __GPU_REWRITE__
-inline namespace rewritten {
-inline device &default_device() { return select_device(); }
-} // namespace rewritten
-#else
-inline namespace plain {
-inline device &default_device() {
-  // Never destroyed, so that arrays with static storage may outlive `main`.
-  static auto *const host = new host_device;
-  return *host;
-}
-} // namespace plain
-#endif
+  virtual device_info describe() = 0;
+  /// Aligned to 64 bytes. Null if the memory has run out.
+  virtual void *allocate(std::size_t bytes, memory_kind kind) = 0;
+  /// No work is using the memory.
+  virtual void release(void *memory, memory_kind kind) noexcept = 0;
 
-/// Waits for all work on the default device, and throws if any of it failed.
-static inline void synchronize() { default_device().synchronize(); }
+  /// A kernel that it cannot run goes to the CPU, with copies of its arrays.
+  virtual bool can_run(const kernel &code) const = 0;
+  /// A power of two. A group needs the first number of bytes, and the second
+  /// for each item.
+  virtual std::size_t choose_group_size(const kernel &code,
+                                        std::size_t shared_bytes,
+                                        std::size_t shared_bytes_per_item) = 0;
+
+  virtual std::unique_ptr<backend_stream> make_stream(bool is_default) = 0;
+  virtual std::unique_ptr<backend_event> make_event() = 0;
+};
 
 } // namespace gpurw
 

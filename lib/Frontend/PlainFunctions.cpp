@@ -1,0 +1,123 @@
+//===- PlainFunctions.cpp - Lets kernels call functions by number ---------===//
+//
+// `map(f, a)` has one type for every `f` of a signature, so its kernel has a
+// case for each function that the file hands to the library. A function that is
+// missed here gets no number, and the library throws.
+//
+//===----------------------------------------------------------------------===//
+
+#include "PlainFunctions.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace gpurw {
+
+/// Follows an address forwards through values, calls and variables. A variable
+/// stands for all that it holds or points to.
+static bool reaches(Function &function, Function &offer) {
+  SetVector<Value *> holders;
+  holders.insert(&function);
+  auto addResultsOf = [&](Function &callee) {
+    for (User *user : callee.users())
+      if (isa<CallBase>(user))
+        holders.insert(user);
+  };
+  for (size_t next = 0; next < holders.size(); ++next) {
+    for (Use &use : holders[next]->uses()) {
+      User *user = use.getUser();
+      auto *call = dyn_cast<CallBase>(user);
+      Function *callee = call ? call->getCalledFunction() : nullptr;
+      if (callee == &offer)
+        return true;
+      if (isa<StoreInst>(user) && use.getOperandNo() == 0)
+        holders.insert(getUnderlyingObject(user->getOperand(1)));
+      else if (isa<MemTransferInst>(user) && use.getOperandNo() == 1)
+        holders.insert(getUnderlyingObject(user->getOperand(0)));
+      else if (callee && call->isArgOperand(&use) &&
+               use.getOperandNo() < callee->arg_size())
+        holders.insert(callee->getArg(use.getOperandNo()));
+      else if (auto *exit = dyn_cast<ReturnInst>(user))
+        addResultsOf(*exit->getFunction());
+      else if (isa<LoadInst, GetElementPtrInst, SelectInst, PHINode,
+                   ConstantExpr, ConstantAggregate, GlobalVariable>(user))
+        holders.insert(user);
+    }
+  }
+  return false;
+}
+
+static void callByNumber(CallBase &indirect, Value *number,
+                         ArrayRef<Function *> functions) {
+  BasicBlock *before = indirect.getParent();
+  BasicBlock *after = before->splitBasicBlock(&indirect);
+  auto addBlock = [&] {
+    return BasicBlock::Create(indirect.getContext(), "", before->getParent());
+  };
+  before->getTerminator()->eraseFromParent();
+  IRBuilder<> builder(before);
+  builder.SetCurrentDebugLocation(indirect.getDebugLoc());
+  SwitchInst *choice = builder.CreateSwitch(number, addBlock());
+  IRBuilder<>(choice->getDefaultDest()).CreateUnreachable();
+  PHINode *result =
+      indirect.getType()->isVoidTy()
+          ? nullptr
+          : PHINode::Create(indirect.getType(), 0, "", after->begin());
+  for (auto [index, function] : enumerate(functions)) {
+    if (function->getFunctionType() != indirect.getFunctionType())
+      continue;
+    builder.SetInsertPoint(addBlock());
+    choice->addCase(builder.getInt32(index), builder.GetInsertBlock());
+    auto *direct = builder.Insert(cast<CallBase>(indirect.clone()));
+    direct->setCalledFunction(function);
+    builder.CreateBr(after);
+    if (result)
+      result->addIncoming(direct, builder.GetInsertBlock());
+  }
+  if (result)
+    indirect.replaceAllUsesWith(result);
+  if (result && result->getNumIncomingValues() == 0) {
+    result->replaceAllUsesWith(PoisonValue::get(result->getType()));
+    result->eraseFromParent();
+  }
+  indirect.eraseFromParent();
+}
+
+void numberPlainFunctions(Module &host) {
+  auto replaceCalls = [&](StringRef name, function_ref<void(CallBase &)> edit) {
+    Function *marker = host.getFunction(name);
+    while (marker && !marker->use_empty()) {
+      auto *call = cast<CallBase>(marker->user_back());
+      edit(*call);
+      call->eraseFromParent();
+    }
+  };
+  SmallVector<Function *> functions;
+  if (Function *offer = host.getFunction("gpurw_offer_function"))
+    for (Function &function : host)
+      if (function.hasAddressTaken() && reaches(function, *offer))
+        functions.push_back(&function);
+  replaceCalls("gpurw_offer_function", [](CallBase &) {});
+
+  replaceCalls("gpurw_function_number", [&](CallBase &call) {
+    IRBuilder<> builder(&call);
+    Value *number = builder.getInt32(-1);
+    for (auto [index, function] : enumerate(functions))
+      number = builder.CreateSelect(
+          builder.CreateICmpEQ(call.getArgOperand(0), function),
+          builder.getInt32(index), number);
+    call.replaceAllUsesWith(number);
+  });
+  replaceCalls("gpurw_numbered_function", [&](CallBase &call) {
+    auto *indirect = cast<CallBase>(call.user_back());
+    if (auto *invoke = dyn_cast<InvokeInst>(indirect))
+      indirect = changeToCall(invoke);
+    callByNumber(*indirect, call.getArgOperand(0), functions);
+  });
+}
+
+} // namespace gpurw
