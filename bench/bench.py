@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,20 +50,20 @@ def build_contenders(build: Path, source: Path, options: list[str]) -> dict[str,
     return programs
 
 
-def measure(programs: dict[str, Path], threads: int, rounds: int) -> dict[str, list[Result]]:
+def run_in_turns(
+    programs: dict[str, Path], threads: int, rounds: int
+) -> Iterator[tuple[str, str, float, float]]:
     """The contenders take turns, so that a busy spell of the machine hits all of them."""
     environment = os.environ | {
         "GPU_REWRITE_DEVICE": "cpu",
         "GPU_REWRITE_THREADS": str(threads),
         "OMP_NUM_THREADS": str(threads),
     }
-    results: dict[str, list[Result]] = {}
     for _ in range(rounds):
         for contender, program in programs.items():
             for line in subprocess.check_output([program], env=environment, text=True).splitlines():
-                kernel, time, error = line.split()
-                results.setdefault(kernel, []).append(Result(float(time), float(error), contender))
-    return results
+                name, time, other = line.split()
+                yield contender, name, float(time), float(other)
 
 
 def report(build: Path, rounds: int) -> None:
@@ -70,7 +71,8 @@ def report(build: Path, rounds: int) -> None:
     results: dict[str, list[Result]] = {}
     for name, options in SOURCES.items():
         programs = build_contenders(build, Path(__file__).with_name(name), options)
-        results |= measure(programs, threads, rounds)
+        for contender, kernel, time, error in run_in_turns(programs, threads, rounds):
+            results.setdefault(kernel, []).append(Result(time, error, contender))
     print(f"{describe_cpu()[0]}, {threads} threads. Peers: {' '.join(PEER_FLAGS)}, libmvec.")
     print("Times are ns an element. Errors are against long double, over the largest result.\n")
     row = "{:<14} {:>7} {:>8}   {:<21} {:>7} {:>8}   {:>8}"

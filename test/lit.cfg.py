@@ -50,6 +50,7 @@ config.substitutions += [
     ("%recording-driver", str(build / "test/driver")),
     ("%math-sweep", str(build / "test/math-sweep")),
     ("%exits", helper("exits.py")),
+    ("%array-suite", helper("array_suite.py")),
     ("%both-routes", helper("both_routes.py")),
     ("%emulate-nvcc", helper("emulate_nvcc.py")),
     ("%emulate", "gpu-rewrite run --device=emulator --timeout=120"),

@@ -57,6 +57,7 @@ Error ArrayProgram::parseAndExtract() {
   host = std::move(parsed->module);
   facts = std::move(parsed->facts);
   parsed.reset();
+  tieExpressionsToLines(*host, facts);
   separateFromPlainBuilds(*host);
   kernels = findArrayKernels(*host);
   for (const ArrayKernel &kernel : kernels)
@@ -92,6 +93,7 @@ Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs,
                                            bool reports) {
   PlanRequest request = session.startRequest(costs);
   request.facts = facts;
+  request.mayFeedBack = true;
   // The CPU would run both copies of a guarded kernel, under masks.
   request.guards = {costs.isGpu, {}, /*hasClosure=*/true};
   Expected<PlannedModule> planned =

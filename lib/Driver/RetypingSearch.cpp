@@ -160,6 +160,9 @@ Error Search::read() {
 Error Search::findHeldValues() {
   if (request.policy.floats != Narrowing::Storage)
     return Error::success();
+  // The survey sees which arrays a map really feeds back.
+  for (LinkedKernels &kernels : workspace.linked)
+    kernels.request.mayFeedBack = false;
   std::vector<Plan> plans(workspace.linked.size());
   Error error =
       runTasks(session, "planning", workspace.getKernelFiles(),

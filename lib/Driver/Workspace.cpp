@@ -114,6 +114,7 @@ Error Workspace::linkAll(bool readsHost) {
     LinkedKernels &kernels = linked.emplace_back();
     kernels.unit = number;
     kernels.request = session.startRequest(files.costs);
+    kernels.request.mayFeedBack = !unit.command.isCuda;
     names.push_back(unit.command.file);
   }
   std::vector<std::set<Origin>> others(linked.size());

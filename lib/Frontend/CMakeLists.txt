@@ -2,7 +2,8 @@ gpurw_add_library(gpurwFrontend
   SOURCES
     CompileCommands.cpp
     DeviceSupport.cpp
-    Extract.cpp
+    ExpressionLines.cpp
+  Extract.cpp
     Flags.cpp
     GccArguments.cpp
     HostBuiltins.cpp

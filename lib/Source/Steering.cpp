@@ -83,6 +83,21 @@ public:
     return lines;
   }
 
+  /// Lets comments in these system headers cover whole declarations too.
+  void addHeaders(const DeclContext &scope, const std::set<FileID> &files) {
+    for (const Decl *declaration : scope.decls()) {
+      auto *pattern = dyn_cast<TemplateDecl>(declaration);
+      const Decl *inner = pattern ? pattern->getTemplatedDecl() : declaration;
+      bool isThere = files.contains(
+          context.getSourceManager().getFileID(declaration->getBeginLoc()));
+      if (isThere)
+        note(declaration->getSourceRange());
+      if (isa_and_present<NamespaceDecl, LinkageSpecDecl>(inner) ||
+          (isThere && isa_and_present<RecordDecl>(inner)))
+        addHeaders(*cast<DeclContext>(inner), files);
+    }
+  }
+
   std::vector<const FunctionDecl *> functions;
   std::vector<const FunctionDecl *> prototypes;
   std::vector<const Expr *> operations;
@@ -104,10 +119,11 @@ public:
   Resolver(ASTContext &context, SiteTable &sites, SourceFacts &facts)
       : context(context), outline(context), sites(sites), facts(facts) {}
 
-  void addComment(const SteeringComment &comment);
+  void addComments(ArrayRef<SteeringComment> comments);
   void addEntry(const Config &config, ConfigEntry &entry);
 
 private:
+  void addComment(const SteeringComment &comment);
   void addAction(Action action, const LineRange &lines);
   bool addRange(const Outline::Variable &variable, const RangePromise &range,
                 LineRange lines);
@@ -221,6 +237,18 @@ void Resolver::addComment(const SteeringComment &comment) {
         << comment.variable;
 }
 
+void Resolver::addComments(ArrayRef<SteeringComment> comments) {
+  const SourceManager &sources = context.getSourceManager();
+  std::set<FileID> headers;
+  for (const SteeringComment &comment : comments)
+    if (sources.isInSystemHeader(comment.target))
+      headers.insert(sources.getFileID(comment.target));
+  if (!headers.empty())
+    outline.addHeaders(*context.getTranslationUnitDecl(), headers);
+  for (const SteeringComment &comment : comments)
+    addComment(comment);
+}
+
 bool hasName(const FunctionDecl *function, StringRef name) {
   name = name.starts_with("operator") ? name : name.split('<').first;
   name.consume_front("::");
@@ -296,8 +324,7 @@ void resolveSteering(ASTContext &context, ArrayRef<SteeringComment> comments,
   if (comments.empty() && (!config || config->entries.empty()))
     return;
   Resolver resolver(context, sites, facts);
-  for (const SteeringComment &comment : comments)
-    resolver.addComment(comment);
+  resolver.addComments(comments);
   if (config)
     for (ConfigEntry &entry : config->entries)
       resolver.addEntry(*config, entry);

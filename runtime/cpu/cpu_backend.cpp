@@ -6,6 +6,7 @@
 #include <array>
 #include <condition_variable>
 #include <gpu-rewrite/array/host.h>
+#include <sys/mman.h>
 #include <utility>
 
 namespace gpurw {
@@ -194,6 +195,17 @@ public:
     return {"cpu", 0, describe_cpu(), true, lanes, 8192};
   }
   bool can_run(const kernel &) const override { return true; }
+
+  void *allocate(std::size_t bytes, memory_kind kind) override {
+    constexpr std::size_t huge_page = 2 << 20;
+    void *memory = host_backend::allocate(bytes, kind);
+    void *inside = memory;
+    // Only a hint, which saves faults and walks of the page table.
+    if (memory != nullptr &&
+        std::align(huge_page, huge_page, inside, bytes) != nullptr)
+      madvise(inside, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    return memory;
+  }
 
   std::unique_ptr<backend_stream> make_stream(bool is_default) override {
     if (is_default)

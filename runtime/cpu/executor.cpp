@@ -19,8 +19,9 @@ namespace {
 constexpr unsigned flush_to_zero_bits =
     _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
 
-/// Of the time-stamp counter: two or three microseconds.
-constexpr float ticks_worth_sharing = 6000;
+/// Of the time-stamp counter, which has two or three in a nanosecond.
+constexpr float ticks_worth_sharing = 4000;
+constexpr float ticks_worth_balancing = 400000;
 
 /// Where a fault in the kernel that this thread is running goes.
 thread_local std::jmp_buf fault_exit;
@@ -40,9 +41,9 @@ public:
     return request_.code.has_groups ? 1 : thread_pool::vector_granule;
   }
 
-  bool is_short(std::size_t units) const {
+  bool takes_under(float ticks, std::size_t units) const {
     const float cost = request_.code.cost->load(std::memory_order_relaxed);
-    return cost >= 0 && cost * weigh(units) < ticks_worth_sharing;
+    return cost >= 0 && cost * weigh(units) < ticks;
   }
 
   void run(std::size_t begin, std::size_t end) {
@@ -103,18 +104,21 @@ void executor::launch(const launch_request &request) {
   running_launch work(request, isa_);
   const std::size_t count = work.count();
   std::size_t done = 0;
-  if (work.is_short(count)) {
+  if (work.takes_under(ticks_worth_sharing, count)) {
     // A first piece shows whether this launch is as cheap as the last.
     done = std::min(count, (count / work.granule() / 4 + 1) * work.granule());
     work.run(0, done);
   }
-  if (done > 0 && work.is_short(count - done)) {
+  if (done > 0 && work.takes_under(ticks_worth_sharing, count - done)) {
     work.run(done, count);
   } else {
     const auto run = [&](std::size_t begin, std::size_t end) {
       work.run(done + begin, done + end);
     };
-    pool_.run(count - done, work.granule(), std::cref(run));
+    pool_.run(count - done, work.granule(), std::cref(run),
+              work.takes_under(ticks_worth_balancing, count)
+                  ? thread_pool::schedule::fixed
+                  : thread_pool::schedule::balanced);
   }
   work.check();
 }

@@ -31,7 +31,7 @@ thread_pool::thread_pool(unsigned count) : forks_at_start_(forks) {
   std::call_once(once,
                  [] { pthread_atfork(nullptr, nullptr, [] { ++forks; }); });
   for (unsigned index = 1; index < count; ++index)
-    workers_.emplace_back([this] { serve(); });
+    workers_.emplace_back([this, index] { serve(index); });
 }
 
 thread_pool::~thread_pool() {
@@ -42,13 +42,24 @@ thread_pool::~thread_pool() {
     worker.join();
 }
 
-void thread_pool::serve() {
+void thread_pool::serve(std::size_t number) {
   for (std::uint32_t seen = await_change(round_, 0); !is_stopping_;
        seen = await_change(round_, seen)) {
-    take_pieces();
+    take_share(number);
     if (--busy_ == 0)
       busy_.notify_one();
   }
+}
+
+void thread_pool::take_share(std::size_t number) {
+  if (schedule_ == schedule::balanced) {
+    take_pieces();
+    return;
+  }
+  const std::size_t share =
+      (((count_ - 1) / granule_ / (workers_.size() + 1)) + 1) * granule_;
+  if (number * share < count_)
+    (*work_)(number *share, std::min(count_, (number + 1) * share));
 }
 
 /// Pieces shrink as the work runs out: early ones stream well, and late ones
@@ -68,8 +79,8 @@ void thread_pool::take_pieces() {
   }
 }
 
-void thread_pool::run(std::size_t count, std::size_t granule,
-                      const task &work) {
+void thread_pool::run(std::size_t count, std::size_t granule, const task &work,
+                      schedule kind) {
   // The child of a fork has none of the workers.
   if (workers_.empty() || count <= granule || forks != forks_at_start_) {
     work(0, count);
@@ -79,11 +90,13 @@ void thread_pool::run(std::size_t count, std::size_t granule,
   work_ = &work;
   count_ = count;
   granule_ = granule;
-  next_ = 0;
+  schedule_ = kind;
+  if (kind == schedule::balanced)
+    next_ = 0;
   busy_ = workers_.size();
   ++round_;
   round_.notify_all();
-  take_pieces();
+  take_share(0);
   for (std::uint32_t busy = busy_.load(); busy != 0;)
     busy = await_change(busy_, busy);
 }

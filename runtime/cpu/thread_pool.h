@@ -20,6 +20,10 @@ public:
   /// A multiple of any vector.
   static constexpr std::size_t vector_granule = 64;
 
+  /// `fixed` gives each thread one piece, the same one every time, so that it
+  /// finds its data in its own cache. `balanced` copes with uneven work.
+  enum class schedule : std::uint8_t { fixed, balanced };
+
   /// `count` includes the thread that calls `run`.
   explicit thread_pool(unsigned count);
   ~thread_pool();
@@ -27,10 +31,12 @@ public:
   /// Calls `work` on pieces that cover [0, count), and returns when all are
   /// done. All but the last are multiples of `granule`. `work` must not throw.
   /// Callers on several threads take turns.
-  void run(std::size_t count, std::size_t granule, const task &work);
+  void run(std::size_t count, std::size_t granule, const task &work,
+           schedule kind = schedule::balanced);
 
 private:
-  void serve();
+  void serve(std::size_t number);
+  void take_share(std::size_t number);
   void take_pieces();
 
   unsigned forks_at_start_;
@@ -38,6 +44,7 @@ private:
   const task *work_ = nullptr;
   std::size_t count_ = 0;
   std::size_t granule_ = 1;
+  schedule schedule_ = schedule::balanced;
   bool is_stopping_ = false;
   // Apart, so that waiting on one does not slow down updates of another.
   alignas(64) std::atomic<std::size_t> next_{0};

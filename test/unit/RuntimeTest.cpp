@@ -14,12 +14,14 @@ TEST(ThreadPool, CoversEachItemOnceInWholeVectors) {
   thread_pool pool(4);
   for (std::size_t count : {1, 63, 64, 65, 1000, 100003}) {
     std::vector<std::atomic<int>> visits(count);
-    pool.run(count, 64, [&](std::size_t begin, std::size_t end) {
+    auto visit = [&](std::size_t begin, std::size_t end) {
       EXPECT_EQ(begin % 64, 0U);
       for (std::size_t item = begin; item < end; ++item)
         ++visits[item];
-    });
-    EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), count);
+    };
+    pool.run(count, 64, visit, thread_pool::schedule::balanced);
+    pool.run(count, 64, visit, thread_pool::schedule::fixed);
+    EXPECT_EQ(std::count(visits.begin(), visits.end(), 2), count);
   }
 }
 

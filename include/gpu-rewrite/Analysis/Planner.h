@@ -28,6 +28,9 @@ struct PlanRequest {
   std::optional<TextConstraints> text;
   HostFacts host;
   GuardPlaces guards;
+  /// The host is not read, so any double that a kernel stores may be one that
+  /// its next launch loads.
+  bool mayFeedBack = false;
 };
 
 /// Decides about every place in the kernels of `module` and their contexts.

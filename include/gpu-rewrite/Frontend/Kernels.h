@@ -22,6 +22,10 @@ void hideDeviceFunctions(llvm::Module &module,
 /// The functions of `module` that the array library would launch.
 std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
 
+/// Lets remarks and steering comments reach the arithmetic of the array
+/// library's expressions.
+void tieExpressionsToLines(llvm::Module &host, const SourceFacts &facts);
+
 /// Whether `name` is what a user would call `function`: its name with or
 /// without scopes and template arguments, or its symbol.
 bool isNamed(const llvm::Function &function, llvm::StringRef name);

@@ -47,6 +47,10 @@ inline std::string getInlineAsmKey(llvm::StringRef text,
 /// compiler replaces the call by the address of a `gpurw::kernel_image`.
 inline constexpr llvm::StringLiteral kernelImageFunction = "gpurw_kernel_image";
 
+/// It calls this where it makes a node of an expression, with the function that
+/// computes the node.
+inline constexpr llvm::StringLiteral expressionFunction = "gpurw_expression";
+
 /// The array library calls this for the devices of a rewritten program.
 inline constexpr llvm::StringLiteral platformFunction = "gpurw_runtime";
 

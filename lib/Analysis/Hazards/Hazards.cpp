@@ -22,7 +22,9 @@ Hazards::Hazards(const Program &program, const FlowGraph &graph,
   if (request.policy.force)
     return;
   // Later rules ask which values are running totals.
-  findRunningTotals();
+  findRunningTotals(/*overLaunches=*/false);
+  if (request.mayFeedBack)
+    findTotalsOverLaunches();
   findExactIntegers();
   findConvergence();
   findMagnitudes();

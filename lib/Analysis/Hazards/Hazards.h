@@ -53,7 +53,8 @@ private:
 
   void findBitPatterns();
   void followDirectives(const Steering &steering);
-  void findRunningTotals();
+  void findRunningTotals(bool overLaunches);
+  void findTotalsOverLaunches();
   void findConvergence();
   void findTestsOnHost();
   void findMagnitudes();

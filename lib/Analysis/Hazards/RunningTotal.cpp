@@ -3,13 +3,14 @@
 // A total is a cycle in the flow graph that passes only through additions, or
 // only through multiplications: then nothing damps the rounding error of each
 // step. A sum that is scaled by a factor near one is no better. The cycle may
-// run through a loop, a recursion or memory.
+// run through a loop, a recursion or memory, or from one launch to the next.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Hazards.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace gpurw {
 namespace {
@@ -57,8 +58,32 @@ static bool carriesProduct(const Node &node, unsigned input) {
          (node.is(Divide) && input == 0);
 }
 
+/// For memory that a kernel reads, the memory that it writes.
+using Feedback =
+    llvm::DenseMap<const Node *, llvm::SmallVector<const Node *, 2>>;
+
+static Feedback findFeedback(const FlowGraph &graph, const Program &program) {
+  llvm::DenseMap<mlir::Operation *, llvm::SetVector<const Node *>> read;
+  llvm::DenseMap<mlir::Operation *, llvm::SetVector<const Node *>> written;
+  for (const Node &node : graph.getNodes()) {
+    if (!node.is(Memory) || !node.isDouble || node.object->isPrivate ||
+        !node.object->globals.empty())
+      continue;
+    for (const Node *load : node.users)
+      read[program.getKernel(load->block)].insert(&node);
+    for (const Node *store : node.inputs)
+      written[program.getKernel(store->block)].insert(&node);
+  }
+  Feedback feedback;
+  for (const auto &[kernel, inputs] : read)
+    for (const Node *input : inputs)
+      llvm::append_range(feedback[input], written[kernel]);
+  return feedback;
+}
+
 /// The strongly connected parts of the graph that have arithmetic in them.
-static std::vector<Cycle> findCycles(const FlowGraph &graph, Carries carries) {
+static std::vector<Cycle>
+findCycles(const FlowGraph &graph, const Feedback &feedback, Carries carries) {
   std::vector<Link> links(graph.size());
   Link root;
   for (const Node &node : graph.getNodes()) {
@@ -67,6 +92,8 @@ static std::vector<Cycle> findCycles(const FlowGraph &graph, Carries carries) {
     for (auto [index, input] : llvm::enumerate(node.inputs))
       if (carries(node, index))
         links[node.id].next.push_back(&links[input->id]);
+    for (const Node *output : feedback.lookup(&node))
+      links[node.id].next.push_back(&links[output->id]);
   }
   std::vector<Cycle> cycles;
   for (auto component = llvm::scc_iterator<Link *, LinkTraits>::begin(&root);
@@ -84,13 +111,14 @@ static std::vector<Cycle> findCycles(const FlowGraph &graph, Carries carries) {
 
 /// Finds recurrences such as s = s * k + x, where k may be 1 or near it.
 static std::vector<Cycle> findScaledSums(const FlowGraph &graph,
+                                         const Feedback &feedback,
                                          const FloatRanges &ranges) {
   std::vector<const Node *> feedbackOf(graph.size());
   for (const Cycle &cycle :
-       findCycles(graph, [](const Node &, unsigned) { return true; }))
+       findCycles(graph, feedback, [](const Node &, unsigned) { return true; }))
     for (const Node *node : cycle)
       feedbackOf[node->id] = cycle.front();
-  return findCycles(graph, [&](const Node &node, unsigned input) {
+  return findCycles(graph, feedback, [&](const Node &node, unsigned input) {
     if (carriesSum(node, input))
       return true;
     if (!carriesProduct(node, input) && !node.isMath(MathFamily::MultiplyAdd))
@@ -156,19 +184,31 @@ static bool isNextState(const Node *sum, const Cycle &cycle) {
   return false;
 }
 
-void Hazards::findRunningTotals() {
+void Hazards::findTotalsOverLaunches() {
+  // What is only possible tells the other rules nothing.
+  llvm::SaveAndRestore knownSums(isSum);
+  findRunningTotals(/*overLaunches=*/true);
+}
+
+void Hazards::findRunningTotals(bool overLaunches) {
+  Feedback feedback = overLaunches ? findFeedback(graph, program) : Feedback();
   auto keepIfLong = [&](const Cycle &cycle, llvm::StringRef reason) {
     if (isShort(cycle, program, integers, ranges))
       return false;
-    keepTogether(cycle, {Rule::RunningTotal, reason.str()});
+    keepTogether(
+        cycle,
+        {Rule::RunningTotal,
+         overLaunches
+             ? "it updates an array of doubles, which may hold a running total"
+             : reason.str()});
     return true;
   };
-  for (const Cycle &cycle : findCycles(graph, carriesSum)) {
+  for (const Cycle &cycle : findCycles(graph, feedback, carriesSum)) {
     keepIfLong(cycle, "it is a running sum, whose error grows with every term");
     for (const Node *node : cycle)
       isSum[node->id] = true;
   }
-  for (const Cycle &cycle : findCycles(graph, carriesProduct))
+  for (const Cycle &cycle : findCycles(graph, feedback, carriesProduct))
     if (keepIfLong(cycle, "it is a running product, whose error and size grow "
                           "with every factor") &&
         llvm::none_of(cycle, [](const Node *node) { return node->is(Memory); }))
@@ -177,7 +217,7 @@ void Hazards::findRunningTotals() {
   // In x += dt * (y - x) the way through the product is the increment, which
   // may narrow. So a scaled sum counts only where the state is not a plain one
   // alone.
-  for (const Cycle &cycle : findScaledSums(graph, ranges))
+  for (const Cycle &cycle : findScaledSums(graph, feedback, ranges))
     if (llvm::none_of(cycle,
                       [&](const Node *node) {
                         return isSum[node->id] && node->isOperation();

@@ -92,29 +92,44 @@ void Surveyor::addMapped(Shape output, ArrayRef<Shape> inputs, const Expr *at) {
 
 void Surveyor::addMapParts(const Expr *map, MapParts &parts) {
   Shape shape = getObject(map);
+  bool isKnown = false;
   for (const auto &[result, own] : maps) {
     if (shapes.getGroup(result) != shapes.getGroup(shape))
       continue;
+    isKnown = true;
+    parts.hasUnknownInputs |= own.hasUnknownInputs;
     llvm::append_range(parts.inputs, own.inputs);
     llvm::append_range(parts.results, own.results);
   }
+  parts.hasUnknownInputs |= !isKnown;
 }
 
 void Surveyor::receiveMap(Shape element, const Expr *map) {
   MapParts parts;
   addMapParts(map, parts);
   addMapped(element, parts.inputs, map);
+  if (parts.hasUnknownInputs)
+    keep(element, Depth::Layout, Rule::Escape,
+         "it is assigned an expression that is more than a map of arrays",
+         map->getExprLoc());
 }
 
 Shape Surveyor::addMap(const Call &call) {
   SmallVector<Shape> operands;
   MapParts parts;
   for (const Expr *argument : call.arguments.drop_front()) {
-    operands.push_back(isMap(argument->getType()) ? 0 : getElement(argument));
-    if (operands.back())
+    QualType type = argument->getType();
+    operands.push_back(isGpuArray(type) ? getElement(argument) : 0);
+    if (operands.back()) {
       parts.inputs.push_back(operands.back());
-    else
+    } else if (isMap(type)) {
       addMapParts(argument, parts);
+    } else if (type->isArithmeticType()) {
+      consume(argument, {});
+    } else {
+      escape(argument, "it is passed to 'map'", Depth::Spelling);
+      parts.hasUnknownInputs = true;
+    }
   }
   bindFunctor(call.arguments.front(), operands, /*isKernel=*/true);
   for (const FunctionDecl *function : findCallOperators(call.arguments.front()))
@@ -240,21 +255,36 @@ Shape Surveyor::addSmartAllocation(const Call &call) {
   return shapes.addPointer(element);
 }
 
+/// Only `map` and a whole `sum` are followed.
+std::optional<Shape> Surveyor::callArrayFunction(const Call &call) {
+  QualType result = call.expression->getType();
+  if (call.name == "map")
+    return addMap(call);
+  if (call.name == "sum" && call.arguments.size() == 1 &&
+      isGpuArray(call.arguments.front()->getType())) {
+    Shape element = getElement(call.arguments.front());
+    // Integers are added up in 64 bits, whatever their type.
+    return shapes.getForm(element) == Form::Double ? element : 0;
+  }
+  if (isa<CXXConstructorDecl>(call.callee) && isMap(result) &&
+      call.arguments.size() == 1)
+    return getObject(call.arguments.front());
+  // What a map gives to any other array may come back to its inputs.
+  MapParts parts;
+  for (const Expr *argument : call.arguments)
+    if (isMap(argument->getType()) && !result->isArithmeticType())
+      addMapParts(argument, parts);
+  for (Shape input : parts.inputs)
+    keep(input, Depth::Layout, Rule::Escape,
+         "a map of it is passed to '" + call.name + "'",
+         call.expression->getExprLoc());
+  return std::nullopt;
+}
+
 std::optional<Shape> Surveyor::callAlgorithm(const Call &call) {
   StringRef name = call.name;
-  if (isWithin(call.callee, "gpurw")) {
-    if (name == "map")
-      return addMap(call);
-    if (name == "sum" && !isMap(call.arguments.front()->getType())) {
-      Shape element = getElement(call.arguments.front());
-      // Integers are added up in 64 bits, whatever their type.
-      return shapes.getForm(element) == Form::Double ? element : 0;
-    }
-    if (isa<CXXConstructorDecl>(call.callee) &&
-        isMap(call.expression->getType()) && call.arguments.size() == 1)
-      return getObject(call.arguments.front());
-    return std::nullopt;
-  }
+  if (isWithin(call.callee, "gpurw"))
+    return callArrayFunction(call);
   if (call.object || isa<CXXConstructorDecl>(call.callee) ||
       (!isWithin(call.callee, "std") && !isWithin(call.callee, "thrust") &&
        !isWithin(call.callee, "__gnu_cxx")))

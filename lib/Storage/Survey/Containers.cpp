@@ -30,7 +30,7 @@ static bool isOwner(QualType type) {
   return getName(type).contains("vector") || getName(type) == "array";
 }
 
-static bool isGpuArray(QualType type) {
+bool isGpuArray(QualType type) {
   return getName(type) == "array" && isWithin(type->getAsRecordDecl(), "gpurw");
 }
 
@@ -125,7 +125,13 @@ bool Surveyor::giveContents(const Call &call, Shape element, QualType type) {
   } else if (isOwner(type) && isElement &&
              (arguments.size() > 1 || call.name == "fill")) {
     fill(call, element, elementType);
+  } else if (isGpuArray(type) && isSequence(last) &&
+             !context.hasSameUnqualifiedType(getElementType(last),
+                                             elementType)) {
+    return false;
   } else if (isGpuArray(type) && getName(last->getType()) == "vector") {
+    for (const Expr *extents : arguments.drop_back())
+      discard(extents);
     Shape from = getElement(last);
     Text where = findText(last);
     if (where && !isParameterHere(element) && !isParameterHere(from) &&
@@ -202,6 +208,11 @@ std::optional<Shape> Surveyor::callMember(const Call &call, Shape element,
   getHolder(type, elementType);
   if (getName(type) == "device_reference")
     return callReference(call, element);
+  if (isGpuArray(type) && isOneOf(name, {"shape", "rank", "extent"}))
+    return tieSequences(call, element) ? std::optional<Shape>(0) : std::nullopt;
+  // These are not what a smart pointer or a vector means by them.
+  if (isGpuArray(type) && isOneOf(name, {"get", "data"}))
+    return std::nullopt;
   if (isOneOf(name, {"operator[]", "at", "front", "back", "operator*"})) {
     program.indexed.push_back(
         {HeldValue::Kind::Access, locate(call.expression), element});

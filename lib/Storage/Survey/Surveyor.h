@@ -113,9 +113,12 @@ struct MapParts {
   llvm::SmallVector<Shape> inputs;
   /// The results of its functors, which give it its type.
   llvm::SmallVector<Shape> results;
+  /// Whether it also reads through an operator or a view.
+  bool hasUnknownInputs = false;
 };
 
 bool isMap(clang::QualType type);
+bool isGpuArray(clang::QualType type);
 
 class Surveyor {
 public:
@@ -363,6 +366,7 @@ private:
                  const clang::Expr *at);
   void addMapParts(const clang::Expr *map, MapParts &parts);
   void receiveMap(Shape element, const clang::Expr *map);
+  std::optional<Shape> callArrayFunction(const Call &call);
 
   const SourceUnit &unit;
   const SurveyRequest &request;

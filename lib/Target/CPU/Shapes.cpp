@@ -134,6 +134,18 @@ BasicBlock *Shapes::findBlockWithSameLanes(BasicBlock *block) const {
   return any_of(region, letsLanesOut) ? nullptr : region.front();
 }
 
+BasicBlock *Shapes::findBlockWithAllLanes(BasicBlock *block) const {
+  if (block->isEntryBlock())
+    return nullptr;
+  const Loop *loop =
+      loops.isLoopHeader(block) ? loops.getLoopFor(block) : nullptr;
+  ArrayRef<BasicBlock *> region =
+      loop ? loop->getBlocks() : getRegionBefore(block);
+  if (any_of(region, [&](BasicBlock *inside) { return diverges(inside); }))
+    return nullptr;
+  return loop ? loop->getLoopPreheader() : region.front();
+}
+
 bool Shapes::diverges(const BasicBlock *block) const {
   auto *branch = dyn_cast<BranchInst>(block->getTerminator());
   return branch && branch->isConditional() &&

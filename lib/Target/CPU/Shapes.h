@@ -40,6 +40,10 @@ public:
   /// An earlier block that always runs with the same lanes as `block`, or null.
   llvm::BasicBlock *findBlockWithSameLanes(llvm::BasicBlock *block) const;
 
+  /// An earlier block whose lanes reach `block` all together or not at all, or
+  /// null.
+  llvm::BasicBlock *findBlockWithAllLanes(llvm::BasicBlock *block) const;
+
   /// Whether all lanes that enter `loop` go round it equally often.
   bool staysTogether(const llvm::Loop *loop) const;
 

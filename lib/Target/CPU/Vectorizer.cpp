@@ -5,7 +5,8 @@
 // lanes that reached it, and a loop repeats while any lane wants it to. A
 // branch adds lanes to its target's mask, and blends its values into the
 // target's phis. Masks and phis live in stack slots, which LLVM turns back into
-// registers.
+// registers. A branch that all lanes take alike leaves the mask alone and sets
+// a flag, which LLVM turns back into a branch.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +22,12 @@ static constexpr size_t longestUntestedBlock = 24;
 
 namespace {
 
+/// The lanes of `mask` if the flag is set, and otherwise none.
+struct Lanes {
+  Value *mask = nullptr;
+  Value *isRunning = nullptr;
+};
+
 class Vectorizer {
 public:
   Vectorizer(const Shapes &shapes, unsigned lanes, Function &result)
@@ -34,15 +41,25 @@ public:
 private:
   void createSlots();
   void emitBlock(BasicBlock *block);
-  Value *takeMask(BasicBlock *block);
-  void emitInstructions(BasicBlock *block, Value *mask);
-  void emitBranch(BranchInst &branch, Value *mask);
-  void emitEdge(BasicBlock *from, BasicBlock *to, Value *mask);
+  Lanes readGathered(BasicBlock *block);
+  Lanes takeLanes(BasicBlock *block);
+  void emitInstructions(BasicBlock *block, Lanes lanes);
+  void emitBranch(BranchInst &branch, Lanes lanes);
+  void emitEdge(BasicBlock *from, BasicBlock *to, Lanes lanes);
   void emitRepeat(const Loop *loop, Value *repeats);
   BasicBlock *addBlock() {
     return BasicBlock::Create(result.getContext(), "", &result);
   }
-  Value *isAny(Value *mask) { return builder.CreateOrReduce(mask); }
+  Value *isAny(Lanes lanes) {
+    return lanes.mask == result.getArg(3)
+               ? lanes.isRunning
+               : builder.CreateAnd(lanes.isRunning,
+                                   builder.CreateOrReduce(lanes.mask));
+  }
+  Value *toMask(Lanes lanes) {
+    return builder.CreateSelect(lanes.isRunning, lanes.mask,
+                                Constant::getNullValue(maskType));
+  }
 
   const Shapes &shapes;
   const LoopInfo &loops;
@@ -50,9 +67,10 @@ private:
   IRBuilder<> builder;
   Widener widener;
   Type *maskType;
-  /// The mask that is gathering for a block, or the value for a phi.
+  /// The mask or the flag that is gathering for a block, or the value for a
+  /// phi.
   DenseMap<Value *, AllocaInst *> slots;
-  DenseMap<BasicBlock *, Value *> masks;
+  DenseMap<BasicBlock *, Lanes> lanesOf;
   DenseMap<const Loop *, BasicBlock *> loopStarts;
 };
 
@@ -72,24 +90,35 @@ void Vectorizer::run(Function &item) {
 
 void Vectorizer::createSlots() {
   for (BasicBlock *block : shapes.getOrder()) {
-    slots[block] = builder.CreateAlloca(maskType);
-    builder.CreateStore(Constant::getNullValue(maskType), slots[block]);
+    Type *type =
+        shapes.findBlockWithAllLanes(block) ? builder.getInt1Ty() : maskType;
+    slots[block] = builder.CreateAlloca(type);
+    builder.CreateStore(Constant::getNullValue(type), slots[block]);
     for (PHINode &phi : block->phis())
       slots[&phi] = builder.CreateAlloca(widener.getType(&phi));
   }
 }
 
-Value *Vectorizer::takeMask(BasicBlock *block) {
+Lanes Vectorizer::readGathered(BasicBlock *block) {
+  AllocaInst *slot = slots[block];
+  Value *gathered = builder.CreateLoad(slot->getAllocatedType(), slot);
+  if (BasicBlock *source = shapes.findBlockWithAllLanes(block))
+    return {lanesOf[source].mask, gathered};
+  return {gathered, builder.getTrue()};
+}
+
+Lanes Vectorizer::takeLanes(BasicBlock *block) {
   if (block->isEntryBlock())
-    return result.getArg(3);
+    return {result.getArg(3), builder.getTrue()};
   if (BasicBlock *same = shapes.findBlockWithSameLanes(block))
-    return masks[same];
+    return lanesOf[same];
   const Loop *loop = loops.getLoopFor(block);
   if (loops.isLoopHeader(block) && shapes.staysTogether(loop))
-    return masks[loop->getLoopPreheader()];
-  Value *mask = builder.CreateLoad(maskType, slots[block]);
-  builder.CreateStore(Constant::getNullValue(maskType), slots[block]);
-  return mask;
+    return lanesOf[loop->getLoopPreheader()];
+  Lanes lanes = readGathered(block);
+  builder.CreateStore(Constant::getNullValue(slots[block]->getAllocatedType()),
+                      slots[block]);
+  return lanes;
 }
 
 void Vectorizer::emitBlock(BasicBlock *block) {
@@ -98,24 +127,26 @@ void Vectorizer::emitBlock(BasicBlock *block) {
     builder.CreateBr(start);
     builder.SetInsertPoint(start);
   }
-  Value *mask = masks[block] = takeMask(block);
+  Lanes lanes = takeLanes(block);
+  lanesOf[block] = lanes;
   for (PHINode &phi : block->phis()) {
     AllocaInst *slot = slots[&phi];
     widener.set(&phi, builder.CreateLoad(slot->getAllocatedType(), slot));
     // Or the value would be carried round an enclosing loop for nothing.
     builder.CreateStore(PoisonValue::get(slot->getAllocatedType()), slot);
   }
-  emitInstructions(block, mask);
+  emitInstructions(block, lanes);
   if (auto *branch = dyn_cast<BranchInst>(block->getTerminator()))
-    emitBranch(*branch, mask);
+    emitBranch(*branch, lanes);
 }
 
-void Vectorizer::emitInstructions(BasicBlock *block, Value *mask) {
+void Vectorizer::emitInstructions(BasicBlock *block, Lanes lanes) {
   auto body = make_filter_range(*block, [](Instruction &instruction) {
     return !isa<PHINode, AllocaInst>(instruction) &&
            !instruction.isTerminator();
   });
-  bool needsTest = mask != result.getArg(3) &&
+  bool needsTest = (lanes.mask != result.getArg(3) ||
+                    lanes.isRunning != builder.getTrue()) &&
                    (block->size() > longestUntestedBlock ||
                     !all_of(body, [&](Instruction &instruction) {
                       return widener.isSafeWithoutLanes(instruction);
@@ -125,11 +156,11 @@ void Vectorizer::emitInstructions(BasicBlock *block, Value *mask) {
   if (needsTest) {
     BasicBlock *inside = addBlock();
     after = addBlock();
-    builder.CreateCondBr(isAny(mask), inside, after);
+    builder.CreateCondBr(isAny(lanes), inside, after);
     builder.SetInsertPoint(inside);
   }
   for (Instruction &instruction : body)
-    widener.emit(instruction, mask);
+    widener.emit(instruction, lanes.mask);
   if (!needsTest)
     return;
 
@@ -146,51 +177,55 @@ void Vectorizer::emitInstructions(BasicBlock *block, Value *mask) {
   }
 }
 
-void Vectorizer::emitBranch(BranchInst &branch, Value *mask) {
+void Vectorizer::emitBranch(BranchInst &branch, Lanes lanes) {
   BasicBlock *block = branch.getParent();
   const Loop *loop = loops.getLoopFor(block);
   bool isLatch = loop && loop->getLoopLatch() == block;
   if (isLatch && shapes.staysTogether(loop)) {
     bool repeatsIfTrue = branch.getSuccessor(0) == loop->getHeader();
     Value *condition = widener.get(branch.getCondition());
-    emitEdge(block, loop->getHeader(), mask);
+    emitEdge(block, loop->getHeader(), lanes);
     emitRepeat(loop,
                builder.CreateLogicalAnd(
-                   isAny(mask),
+                   isAny(lanes),
                    repeatsIfTrue ? condition : builder.CreateNot(condition)));
-    emitEdge(block, branch.getSuccessor(repeatsIfTrue ? 1 : 0), mask);
+    emitEdge(block, branch.getSuccessor(repeatsIfTrue ? 1 : 0), lanes);
     return;
   }
   if (branch.isUnconditional()) {
-    emitEdge(block, branch.getSuccessor(0), mask);
+    emitEdge(block, branch.getSuccessor(0), lanes);
   } else {
     // An inactive lane's condition may be poison.
-    Value *condition =
-        builder.CreateFreeze(widener.getVector(branch.getCondition()));
-    emitEdge(block, branch.getSuccessor(0), builder.CreateAnd(mask, condition));
-    emitEdge(block, branch.getSuccessor(1),
-             builder.CreateAnd(mask, builder.CreateNot(condition)));
+    Value *condition = builder.CreateFreeze(widener.get(branch.getCondition()));
+    for (unsigned way : {0, 1}) {
+      Lanes taking = lanes;
+      Value *&part =
+          condition->getType()->isVectorTy() ? taking.mask : taking.isRunning;
+      part = builder.CreateAnd(part, way == 0 ? condition
+                                              : builder.CreateNot(condition));
+      emitEdge(block, branch.getSuccessor(way), taking);
+    }
   }
   if (isLatch)
-    emitRepeat(loop,
-               isAny(builder.CreateLoad(maskType, slots[loop->getHeader()])));
+    emitRepeat(loop, isAny(readGathered(loop->getHeader())));
 }
 
-void Vectorizer::emitEdge(BasicBlock *from, BasicBlock *to, Value *mask) {
+void Vectorizer::emitEdge(BasicBlock *from, BasicBlock *to, Lanes lanes) {
   AllocaInst *gathered = slots[to];
+  bool isWhole = gathered->getAllocatedType() != maskType;
+  Value *arriving = isWhole ? lanes.isRunning : toMask(lanes);
   builder.CreateStore(
-      builder.CreateOr(builder.CreateLoad(maskType, gathered), mask), gathered);
+      builder.CreateOr(builder.CreateLoad(arriving->getType(), gathered),
+                       arriving),
+      gathered);
   for (PHINode &phi : to->phis()) {
     AllocaInst *slot = slots[&phi];
-    Value *incoming = phi.getIncomingValueForBlock(from);
-    bool isVarying = shapes.get(&phi).isVarying();
-    Value *value = widener.getLike(incoming, &phi);
+    Value *value = widener.getLike(phi.getIncomingValueForBlock(from), &phi);
     // A header is entered by one edge at a time, and lanes that have left its
     // loop took their values with them.
     if (!loops.isLoopHeader(to))
       value = builder.CreateSelect(
-          isVarying ? mask : isAny(mask), value,
-          builder.CreateLoad(slot->getAllocatedType(), slot));
+          arriving, value, builder.CreateLoad(slot->getAllocatedType(), slot));
     builder.CreateStore(value, slot);
   }
 }

@@ -136,6 +136,9 @@ public:
       : function_(std::move(function)), shape_(find_shape(operands...)),
         operands_{{std::move(operands)}...} {
     detail::place_of(*this);
+#ifdef __GPU_REWRITE__
+    gpurw_expression(reinterpret_cast<void (*)()>(&reader::compute));
+#endif
   }
 
   const gpurw::shape &shape() const { return shape_; }
@@ -152,7 +155,11 @@ public:
 
   struct reader {
     value_type operator()(const std::ptrdiff_t *offsets) const {
-      return call(offsets, indices());
+      return compute(*this, offsets);
+    }
+    static value_type compute(const reader &self,
+                              const std::ptrdiff_t *offsets) {
+      return self.call(offsets, indices());
     }
     template <std::size_t... Each>
     value_type call(const std::ptrdiff_t *offsets,

@@ -97,7 +97,9 @@ struct loop_nest {
 template <class Indices> struct indexed_grid;
 
 /// Packs take the place of loops over the arrays, so that the offsets are plain
-/// values by the time that the compiler's analyses see them.
+/// values by the time that the compiler's analyses see them. Most launches have
+/// one row, and would not repay a guard for 32-bit offsets.
+// gpu-rewrite: keep
 template <std::size_t... Each>
 struct indexed_grid<std::index_sequence<Each...>> {
   struct offsets {

@@ -12,13 +12,15 @@
 #include <type_traits>
 
 extern "C" {
-// gpu-rewrite replaces each call of these four.
+// gpu-rewrite replaces each call of these five.
 
 /// The address of the kernel's image.
 const gpurw::kernel_image *
 gpurw_kernel_image(void (*item)(const void *, std::size_t, std::size_t),
                    std::size_t closure_size, std::size_t closure_alignment,
                    bool has_groups) noexcept;
+/// Ties the code of an expression to the user's line that led here.
+void gpurw_expression(void (*code)()) noexcept;
 /// Each function whose address leads here gets a number.
 void gpurw_offer_function(void (*function)()) noexcept;
 /// Negative for a function that has none.
