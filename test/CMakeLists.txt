@@ -32,17 +32,27 @@ set_target_properties(gpurwRecordingDriver PROPERTIES
 # Other builds compile these for real. Here they get our warnings, and an entry
 # in compile_commands.json for the linter.
 add_library(gpurwOtherSources OBJECT
+  ../bench/arrays.cpp
   ../bench/bench.cpp
   ../bench/storage.cpp
   ../examples/arrays.cpp
+  ../examples/lorenz.cpp
+  ../examples/sir.cpp
   ../resources/CLibrary.cpp
   ../resources/Complex.cpp
   ../resources/DoubleMath.cpp
   ../resources/FloatMath.cpp
   ../resources/OpenMP.cpp
+  conformance/arrays/broadcast.cpp
+  conformance/arrays/huge.cpp
+  conformance/arrays/kernels.cpp
+  conformance/arrays/random.cpp
+  conformance/arrays/reductions.cpp
+  conformance/arrays/streams.cpp
+  conformance/arrays/views.cpp
   conformance/instructions.cpp)
 target_include_directories(gpurwOtherSources PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
-target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas)
+target_compile_options(gpurwOtherSources PRIVATE -Wno-unknown-pragmas -O0)
 target_link_libraries(gpurwOtherSources PRIVATE gpurwRuntime gpurwWarnings)
 
 file(CONFIGURE OUTPUT "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/gpu-rewrite-lit" @ONLY CONTENT [[

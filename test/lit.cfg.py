@@ -36,6 +36,10 @@ if re.search("GPU: +no NVIDIA driver", doctor):
     config.available_features.add("no-gpu")
 
 
+if lit_config.params.get("huge"):
+    config.available_features.add("huge")
+
+
 def helper(name):
     return f"{shlex.quote(sys.executable)} {shlex.quote(str(source / 'support' / name))}"
 

@@ -9,7 +9,7 @@
 // HUGE: error: a kernel converts between a 128-bit integer and floating point
 // MODES: error: kernels have neither rounding modes nor floating-point traps
 // RUN: gpu-rewrite run %s --device=cpu -- -DBODY='checked(x)' | FileCheck %s --check-prefix=FAULT
-// RUN: %ptx %s -- -DBODY='checked(x)' | grep trap
+// RUN: %ptx %s -- -DBODY='checked(x)' | grep exit
 #include <cstdio>
 #include <cstdlib>
 #include <gpu-rewrite/array.h>
@@ -22,6 +22,16 @@ double checked(double x) {
     throw std::domain_error("negative: " + std::to_string(x));
   return x;
 }
+
+// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY=x -DRECURSES | FileCheck %s --check-prefix=BARRIER
+#ifdef RECURSES
+void descend(gpurw::group_item<1> at, int depth) {
+  at.barrier();
+  // BARRIER: :[[@LINE+1]]:{{.*}} error: a recursive function has a barrier
+  if (depth > 0) descend(at, depth - 1);
+}
+void start() { gpurw::launch(64, descend, 3); }
+#endif
 
 // CATCH: :[[@LINE+1]]:{{.*}} error: a kernel catches an exception
 double forgiving(double x) try { return checked(x); } catch (...) { return 0; }

@@ -39,5 +39,17 @@ int main() {
   const gpurw::array<double> generic(1, 3.0);
   const auto doubled = gpurw::map([](auto value) { return value + value; }, generic).to_vector();
   expectNear("the host's arithmetic on a deduced type", doubled[0] / 7, 6.0L / 7, 1e-15L);
+  // CHECK-DAG: 'state' keeps its 8 bytes an element
+  // CHECK-DAG: 'next' keeps its 8 bytes an element
+  // CHECK-DAG: 'read' keeps its 8 bytes an element
+  gpurw::array<double> state(n, 1.0);
+  gpurw::array<double> next(n);
+  for (int step = 0; step < 100; ++step) {
+    next = state + 1e-9;
+    state = gpurw::map([](double value) { return value; }, next);
+  }
+  expectNear("a total that passes through an operator", state.to_vector()[0] - 1, 1e-7L, 1e-6L);
+  const gpurw::array<double> read(gpurw::shape(2, 3), 1 + 1e-12);
+  expectTrue("an element that the host reads", read.get(1, 2) > 1);
   return failures;
 }

@@ -56,11 +56,13 @@ std::vector<Cells> run(const gpurw::cuda_driver &driver, void *kernel,
   void *memory = nullptr;
   std::array<void *, 2> arguments{static_cast<void *>(&memory), &count};
   driver.check(driver.allocate(&memory, size), "allocate");
-  driver.check(driver.upload(memory, cases.data(), size), "upload");
+  driver.check(driver.upload(memory, cases.data(), size, nullptr), "upload");
   driver.check(driver.launch(kernel, 1, 1, 1, 512, 1, 1, 0, nullptr,
                              arguments.data(), nullptr),
                "launch");
-  driver.check(driver.download(cases.data(), memory, size), "download");
+  driver.check(driver.download(cases.data(), memory, size, nullptr),
+               "download");
+  driver.check(driver.synchronize_stream(nullptr), "finish");
   driver.check(driver.release(memory), "free");
   return cases;
 }

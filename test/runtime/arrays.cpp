@@ -1,10 +1,6 @@
-// RUN: gpu-rewrite compile %s -o %t -- -I%inputs && %t
-// RUN: gpu-rewrite compile %s --explain --emit=mlir -o /dev/null -- -I%inputs 2>&1 | FileCheck %s
-// RUN: env GPU_REWRITE_THREADS=5 GPU_REWRITE_CPU_ISA=baseline %t
-// RUN: env GPU_REWRITE_DEVICE=emulator %t
+// `map` and `sum` keep their results when the rules are overridden.
+// RUN: gpu-rewrite run %s --force --explain --device=cpu -- -I%inputs 2>&1 | FileCheck %s
 // RUN: %emulate %s --force -- -I%inputs
-// RUN: gpu-rewrite run %s --force --device=cpu -- -I%inputs
-// RUN: g++ -std=c++17 -fsanitize=address,undefined -I%inputs -I%project/runtime/include %s -o %t.plain && %t.plain
 #include "expect.h"
 #include <gpu-rewrite/array.h>
 

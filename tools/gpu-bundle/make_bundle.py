@@ -22,7 +22,7 @@ LARGEST_SIZE = 40_000_000
 MODEL = "runtime/emulator/isa/approximate"
 RUNTIME = "libgpurwRuntime.a -ldl -lpthread"
 EXTRA_INPUTS = {"approximations": f"{MODEL}.cpp", "driver_api": "-l:libcuda.so.1"}
-HEADERS = ["test/Inputs/expect.h", "test/conformance/harness.h"]
+HEADERS = ["test/Inputs/expect.h", "test/conformance/harness.h", "test/conformance/arrays/suite.h"]
 
 
 class Bundle:
@@ -64,8 +64,12 @@ class Bundle:
         run_lines = "".join(path.read_text() for path in conformance.glob("*.test"))
         for path in sorted(conformance.glob("*.cu")):
             self.add_program(path, run_lines)
-        for path in [*sorted(PROJECT.glob("test/Cases/*.c*")), PROJECT / "test/runtime/arrays.cpp"]:
+        for path in sorted(PROJECT.glob("test/Cases/*.c*")):
             self.add_program(path, path.read_text())
+        for path in sorted(conformance.glob("arrays/*.cpp")):
+            if "%array-suite" in path.read_text():
+                compiled = self.compile(self.copy(path, "tests"))
+                self.tests.append(f"arrays-{path.stem} {compiled} {RUNTIME}")
         for name in ("bytes", "edges", "groups", "host"):
             self.add_narrowed(PROJECT / f"test/Storage/{name}.cu")
         for name in ("managed", "stand-ins"):

@@ -80,13 +80,13 @@ private:
   struct ended {};
 
   void pass(bool inside) {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::lock_guard<std::mutex> guard(mutex_);
     is_inside_ = inside;
     changed_.notify_one();
   }
   void await(bool inside) {
-    std::unique_lock<std::mutex> lock(mutex_);
-    changed_.wait(lock, [&] { return is_inside_ == inside; });
+    std::unique_lock<std::mutex> guard(mutex_);
+    changed_.wait(guard, [&] { return is_inside_ == inside; });
   }
   void await_turn() {
     await(true);
