@@ -29,17 +29,17 @@ private:
 
 namespace detail {
 
-template <class T> span<T> make_span(char *data, const layout &order) {
+inline span_layout to_span_layout(const layout &order) {
   const std::optional<std::ptrdiff_t> flat = order.find_flat_stride();
-  span<T> made{reinterpret_cast<T *>(data),
+  span_layout made{
                {},
                {},
                static_cast<std::ptrdiff_t>(order.extents.size()),
                flat.value_or(0),
                static_cast<std::uint32_t>(order.extents.rank()),
                flat.has_value()};
-  std::copy(order.extents.begin(), order.extents.end(), made.extents_);
-  std::copy_n(order.strides, max_rank, made.strides_);
+  std::copy(order.extents.begin(), order.extents.end(), made.extents);
+  std::copy_n(order.strides, max_rank, made.strides);
   return made;
 }
 
@@ -89,8 +89,8 @@ template <class T> struct array_argument {
     all.place.add(given.elements());
   }
   template <class Array> static sent send(sender &to, const Array &given) {
-    return {make_span<T>(to.work.reach(given.elements(), !std::is_const_v<T>),
-                         given.elements().order)};
+    char *first = to.work.reach(given.elements(), !std::is_const_v<T>);
+    return {{reinterpret_cast<T *>(first), to_span_layout(given.elements().order)}};
   }
 };
 
@@ -102,11 +102,9 @@ template <class T> struct argument<const view<T>> : array_argument<T> {};
 template <class T> struct argument<shared<T>> {
   struct sent {
     span<T> get() const {
-      return elements.at(
-          reinterpret_cast<T *>(static_cast<char *>(group_memory()) + offset),
-          std::make_index_sequence<max_rank>());
+      return {reinterpret_cast<T *>(static_cast<char *>(group_memory()) + offset), order};
     }
-    span<T> elements;
+    span_layout order;
     std::size_t offset;
   };
   static void add_to(needs &all, const shared<T> &given) {
@@ -121,7 +119,7 @@ template <class T> struct argument<shared<T>> {
     const std::size_t offset =
         (to.shared_bytes + alignof(T) - 1) / alignof(T) * alignof(T);
     to.shared_bytes = offset + find_bytes(extents);
-    return {make_span<T>(nullptr, layout::dense(extents)), offset};
+    return {to_span_layout(layout::dense(extents)), offset};
   }
 
 private:

@@ -132,7 +132,7 @@ auto to_callable(Result (*function)(Parameters...) noexcept) {
 }
 
 /// What travels in a kernel. Numbers hold only in the file that has the kernel.
-template <class Function> const Function &for_kernel(const Function &function) {
+template <class Function> Function for_kernel(Function function) {
   return function;
 }
 

@@ -38,24 +38,24 @@ template <std::size_t Rank> struct free_range {
   using point = item<Rank>;
   static constexpr bool has_groups = false;
 
-  point start(std::size_t row) const {
-    point at{};
-    at.linear_ = static_cast<std::ptrdiff_t>(row) * extents[Rank - 1];
-    at.extents_[Rank - 1] = extents[Rank - 1];
+  coordinates<Rank> start(std::size_t row) const {
+    coordinates<Rank> at{};
+    at.linear = static_cast<std::ptrdiff_t>(row) * extents[Rank - 1];
+    at.extents[Rank - 1] = extents[Rank - 1];
     for_axes_backwards<Rank - 1>([&](auto axis) {
       const auto extent = static_cast<std::size_t>(extents[axis]);
-      at.extents_[axis] = extents[axis];
-      at.index_[axis] =
+      at.extents[axis] = extents[axis];
+      at.index[axis] =
           static_cast<std::ptrdiff_t>(axis == 0 ? row : row % extent);
       row /= axis == 0 ? 1 : extent;
     });
     if constexpr (Rank == 1)
-      at.linear_ = 0;
+      at.linear = 0;
     return at;
   }
-  bool move_to(point &at, std::size_t column) const {
-    at.index_[Rank - 1] = static_cast<std::ptrdiff_t>(column);
-    at.linear_ += static_cast<std::ptrdiff_t>(column);
+  bool move_to(coordinates<Rank> &at, std::size_t column) const {
+    at.index[Rank - 1] = static_cast<std::ptrdiff_t>(column);
+    at.linear += static_cast<std::ptrdiff_t>(column);
     return true;
   }
 
@@ -69,24 +69,24 @@ template <std::size_t Rank> struct grouped_range {
   /// Below 1024, a product with a reciprocal of these bits divides exactly.
   static constexpr unsigned reciprocal_bits = 20;
 
-  point start(std::size_t row) const {
-    point at{};
-    at.group_linear_ = static_cast<std::ptrdiff_t>(row);
-    at.local_size_ = 1;
+  coordinates<Rank> start(std::size_t row) const {
+    coordinates<Rank> at{};
+    at.group_linear = static_cast<std::ptrdiff_t>(row);
+    at.local_size = 1;
     auto rest = static_cast<std::uint32_t>(row);
     for_axes_backwards<Rank>([&](auto axis) {
-      at.extents_[axis] = extents[axis];
-      at.group_[axis] = axis == 0 ? rest : rest % counts[axis];
+      at.extents[axis] = extents[axis];
+      at.group[axis] = axis == 0 ? rest : rest % counts[axis];
       rest /= axis == 0 ? 1 : counts[axis];
-      at.index_[axis] = at.group_[axis] * sizes[axis];
-      const std::ptrdiff_t left = extents[axis] - at.index_[axis];
-      at.local_extents_[axis] = left < sizes[axis] ? left : sizes[axis];
-      at.local_size_ *= at.local_extents_[axis];
+      at.index[axis] = at.group[axis] * sizes[axis];
+      const std::ptrdiff_t left = extents[axis] - at.index[axis];
+      at.local_extents[axis] = left < sizes[axis] ? left : sizes[axis];
+      at.local_size *= at.local_extents[axis];
     });
     return at;
   }
   /// Fails if the item is outside the range.
-  bool move_to(point &at, std::size_t column) const {
+  bool move_to(coordinates<Rank> &at, std::size_t column) const {
     bool is_inside = true;
     std::ptrdiff_t stride = 1;
     std::ptrdiff_t local_stride = 1;
@@ -98,13 +98,13 @@ template <std::size_t Rank> struct grouped_range {
       const auto local =
           static_cast<std::ptrdiff_t>(column - (rest * sizes[axis]));
       column = rest;
-      is_inside &= local < at.local_extents_[axis];
-      at.local_[axis] = local;
-      at.index_[axis] += local;
-      at.linear_ += at.index_[axis] * stride;
-      at.local_linear_ += local * local_stride;
+      is_inside &= local < at.local_extents[axis];
+      at.local[axis] = local;
+      at.index[axis] += local;
+      at.linear += at.index[axis] * stride;
+      at.local_linear += local * local_stride;
       stride *= extents[axis];
-      local_stride *= at.local_extents_[axis];
+      local_stride *= at.local_extents[axis];
     });
     return is_inside;
   }
@@ -116,12 +116,12 @@ template <std::size_t Rank> struct grouped_range {
 };
 
 template <class Range, class Function, class... Sent> struct launching {
-  typename Range::point start(std::size_t row) const {
+  auto start(std::size_t row) const {
     return range.start(row);
   }
-  void operator()(typename Range::point at, std::size_t column) const {
+  template <class Coordinates> void operator()(Coordinates at, std::size_t column) const {
     if (range.move_to(at, column))
-      call(at, std::index_sequence_for<Sent...>());
+      call(typename Range::point(at), std::index_sequence_for<Sent...>());
   }
   template <std::size_t... Each>
   void call(const typename Range::point &at,

@@ -164,6 +164,8 @@ void write(Target &target, const Source &source) {
 #define GPURW_MATH_2(name) GPURW_FUNCTION_2(name, name##_of, std::name(a, b))
 // NOLINTEND(bugprone-macro-parentheses)
 
+// The linter takes the naming rules for these from the including file.
+// NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
 GPURW_UPDATE(+, plus) GPURW_UPDATE(-, minus) GPURW_UPDATE(*, times)
 GPURW_UPDATE(/, over) GPURW_UPDATE(%, modulo) GPURW_UPDATE(&, bits_and)
@@ -192,6 +194,7 @@ GPURW_FUNCTION_1(conj, conj_of, conjugate(a))
 GPURW_FUNCTION_2(min, min_of, (pick<false, std::common_type_t<A, B>>(a, b)))
 GPURW_FUNCTION_2(max, max_of, (pick<true, std::common_type_t<A, B>>(a, b)))
 // clang-format on
+// NOLINTEND(readability-identifier-naming)
 
 #undef GPURW_UNARY
 #undef GPURW_BINARY
