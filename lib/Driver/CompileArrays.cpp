@@ -7,6 +7,7 @@
 
 #include "Stages.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
+#include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Target/CPU.h"
 #include "gpu-rewrite/Target/Images.h"
 
@@ -36,6 +37,7 @@ private:
   const Options &options;
   const std::string &file;
   SourceFacts facts;
+  HostFacts closures;
   std::unique_ptr<Module> host;
   std::unique_ptr<Module> extracted;
   std::vector<ArrayKernel> kernels;
@@ -69,7 +71,11 @@ Error ArrayProgram::parseAndExtract() {
                         .moveInto(extracted))
     return error;
   simplifyKernels(*extracted, items);
-  return checkDeviceSupport(*extracted, facts);
+  if (Error error = checkDeviceSupport(*extracted, facts))
+    return error;
+  return options.policy.rewrite
+             ? findClosureFacts(*host, *extracted).moveInto(closures)
+             : Error::success();
 }
 
 /// Without a toolkit a program is still built for the CPU, unless the command
@@ -93,6 +99,7 @@ Expected<PlannedModule> ArrayProgram::plan(const DeviceCosts &costs,
                                            bool reports) {
   PlanRequest request = session.startRequest(costs);
   request.facts = facts;
+  request.host = closures;
   request.mayFeedBack = true;
   // The CPU would run both copies of a guarded kernel, under masks.
   request.guards = {costs.isGpu, {}, /*hasClosure=*/true};
@@ -172,6 +179,7 @@ Expected<CompiledFile> ArrayProgram::compile() {
         return error;
   }
   removeSiteMarks(*host);
+  removeLibraryMarks(*host);
   if (needsObject(options))
     if (Error error =
             compileHostModule(session, *host).moveInto(compiled.object))

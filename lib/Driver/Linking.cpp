@@ -3,6 +3,7 @@
 #include "HostSide.h"
 #include "Workspace.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
+#include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Numerics/MathTable.h"
 #include "gpu-rewrite/Plan/Error.h"
 
@@ -206,17 +207,24 @@ Error linkKernels(Session &worker, const std::deque<Unit> &units,
                    ? "several files define it; name those of one program"
                    : "no file of this run defines it"));
 
-  if (unit.command.isCuda)
+  std::unique_ptr<Module> host;
+  if (unit.command.isCuda) {
     hideDeviceFunctions(*module, /*exceptions=*/unit.kernels);
-  else if (Error error =
-               extractKernels(*module, unit.kernels, worker.installation)
-                   .moveInto(module))
-    return error;
+  } else {
+    host = std::move(module);
+    if (Error error = extractKernels(*host, unit.kernels, worker.installation)
+                          .moveInto(module))
+      return error;
+  }
   simplifyKernels(*module, unit.kernels);
   addOrigins(*module, unit.kernels, kernels.outOfLine);
   if (unit.command.isCuda && readsHost)
     if (Error error =
             HostSide(worker, *unit.job).inform(*module, kernels.request))
+      return error;
+  if (host && readsHost)
+    if (Error error =
+            findClosureFacts(*host, *module).moveInto(kernels.request.host))
       return error;
   kernels.bitcode = saveModule(*module);
   return Error::success();

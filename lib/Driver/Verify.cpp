@@ -11,19 +11,19 @@ using namespace llvm;
 
 namespace gpurw {
 
-using Line = std::tuple<std::string, unsigned, Aspect>;
+using LineAspect = std::tuple<std::string, unsigned, Aspect>;
 
 /// The lines on which the plans narrow arithmetic, and leave nothing wide.
-static std::set<Line> findNarrowLines(ArrayRef<Plan> plans) {
+static std::set<LineAspect> findNarrowLines(ArrayRef<Plan> plans) {
   std::map<std::string, std::string> realPaths;
-  std::set<Line> narrowed;
-  std::set<Line> wide;
+  std::set<LineAspect> narrowed;
+  std::set<LineAspect> wide;
   for (const Plan &plan : plans) {
     for (const Decision &decision : plan.getDecisions()) {
       auto [path, isNew] = realPaths.try_emplace(decision.position.file);
       if (isNew)
         path->second = getRealPath(decision.position.file);
-      Line line{path->second, decision.position.line, decision.aspect};
+      LineAspect line{path->second, decision.position.line, decision.aspect};
       // What a guard narrows stays wide in the fallback.
       if (!decision.isNarrowed() || decision.ground == Ground::Guarded ||
           decision.rule == Rule::GuardedInteger) {
@@ -36,7 +36,7 @@ static std::set<Line> findNarrowLines(ArrayRef<Plan> plans) {
     }
   }
   std::erase_if(narrowed,
-                [&](const Line &line) { return wide.contains(line); });
+                [&](const LineAspect &line) { return wide.contains(line); });
   return narrowed;
 }
 
@@ -60,7 +60,7 @@ Error verify(Session &session, const ProjectFiles &files,
   std::map<std::string, std::vector<unsigned>> origins;
   for (const auto &[path, edits] : patch.edits)
     origins[path] = traceLines(patch.sources.at(path), edits);
-  std::set<Line> narrowLines = findNarrowLines(plans);
+  std::set<LineAspect> narrowLines = findNarrowLines(plans);
   unsigned count = 0;
   for (const WideInstruction &instruction : work | std::views::join) {
     std::string path = getRealPath(instruction.position.file);

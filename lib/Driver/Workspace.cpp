@@ -115,6 +115,7 @@ Error Workspace::linkAll(bool readsHost) {
     kernels.unit = number;
     kernels.request = session.startRequest(files.costs);
     kernels.request.mayFeedBack = !unit.command.isCuda;
+    kernels.request.guards.hasClosure = !unit.command.isCuda;
     names.push_back(unit.command.file);
   }
   std::vector<std::set<Origin>> others(linked.size());

@@ -109,9 +109,6 @@ void tieExpressionsToLines(Module &host, const SourceFacts &facts) {
         wrap(*code, *line);
     }
   }
-  if (Function *marker = host.getFunction(expressionFunction))
-    while (!marker->use_empty())
-      cast<Instruction>(marker->user_back())->eraseFromParent();
 }
 
 } // namespace gpurw

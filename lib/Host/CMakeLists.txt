@@ -1,6 +1,7 @@
 gpurw_add_library(gpurwHost
   SOURCES
-    Dispatch.cpp
+    Closures.cpp
+  Dispatch.cpp
     ExitTests.cpp
     Facts.cpp
     Loops.cpp

@@ -12,7 +12,7 @@ using namespace clang;
 
 namespace gpurw {
 
-static bool isFloat(QualType type) {
+static bool isFloatOrReference(QualType type) {
   return type.getNonReferenceType()->isSpecificBuiltinType(BuiltinType::Float);
 }
 
@@ -53,7 +53,7 @@ bool hasFloatOverload(const FunctionDecl *function) {
                         return overload &&
                                llvm::any_of(overload->parameters(),
                                             [](const ParmVarDecl *parameter) {
-                                              return isFloat(
+                                              return isFloatOrReference(
                                                   parameter->getType());
                                             });
                       });
@@ -137,7 +137,7 @@ bool isSwayedByFloat(const FunctionDecl *function, unsigned index) {
     return true;
   auto wantsFloat = [](const ParmVarDecl *parameter) {
     QualType type = parameter->getType().getNonReferenceType();
-    return isFloat(type) || type->isTemplateTypeParmType() ||
+    return isFloatOrReference(type) || type->isTemplateTypeParmType() ||
            parameter->isParameterPack() || type->getAs<DependentNameType>();
   };
   SmallVector<const FunctionDecl *> candidates = findRivals(function);
@@ -184,7 +184,7 @@ ArrayRef<TemplateArgumentLoc> getTemplateArguments(const CallExpr *call) {
 
 static bool isFloatFormOf(QualType narrow, QualType wide) {
   return isDouble(wide.getNonReferenceType())
-             ? isFloat(narrow)
+             ? isFloatOrReference(narrow)
              : ASTContext::hasSameType(narrow, wide);
 }
 

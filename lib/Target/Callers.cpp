@@ -17,8 +17,8 @@ SetVector<Function *> findCallers(Module &module, ArrayRef<StringRef> names) {
   for (StringRef name : names)
     if (Function *function = module.getFunction(name))
       addCallers(*function);
-  for (size_t next = 0; next < callers.size(); ++next)
-    addCallers(*callers[next]);
+  for (size_t next = 0; next < callers.size();)
+    addCallers(*callers[next++]);
   return callers;
 }
 

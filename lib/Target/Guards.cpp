@@ -11,12 +11,11 @@ using namespace llvm;
 
 namespace gpurw {
 
-using enum GuardTerm::Kind;
-
 /// Once a term has failed, later ones get any operands at all. None may trap or
 /// give poison then.
 static Value *emitOperation(IRBuilderBase &builder, GuardTerm::Kind kind,
                             Value *a, Value *b) {
+  using enum GuardTerm::Kind;
   Type *half = builder.getInt32Ty();
   switch (kind) {
   case Add:
@@ -45,6 +44,7 @@ static Value *emitOperation(IRBuilderBase &builder, GuardTerm::Kind kind,
 
 Value *emitGuard(IRBuilderBase &builder, const Guard &guard,
                  function_ref<Value *(const GuardTerm &)> read) {
+  using enum GuardTerm::Kind;
   Value *limit = builder.getInt64(INT32_MAX);
   Value *holds = builder.getTrue();
   SmallVector<Value *> values;
@@ -82,7 +82,7 @@ static Value *readInKernel(IRBuilderBase &builder, Function &kernel,
       Intrinsic::nvvm_read_ptx_sreg_ntid_x,
       Intrinsic::nvvm_read_ptx_sreg_ntid_y,
       Intrinsic::nvvm_read_ptx_sreg_ntid_z};
-  if (term.kind == LaunchSize)
+  if (term.kind == GuardTerm::Kind::LaunchSize)
     return builder.CreateIntrinsic(sizes[term.value], {});
   Value *parameter = kernel.getArg(term.left);
   if (!parameter->getType()->isPointerTy())

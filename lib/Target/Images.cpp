@@ -36,6 +36,13 @@ void separateFromPlainBuilds(Module &host) {
   }
 }
 
+void removeLibraryMarks(Module &host) {
+  for (StringRef name : {expressionFunction, closureFunction})
+    for (Function *marker = host.getFunction(name);
+         marker && !marker->use_empty();)
+      cast<Instruction>(marker->user_back())->eraseFromParent();
+}
+
 Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,
                    KernelCode code) {
   if (NamedMDNode *flags = code.cpu->getModuleFlagsMetadata())

@@ -1,8 +1,12 @@
 // Rules and comments reach arithmetic that is spelled with the array library's operators.
 // RUN: %emulate %s --explain -- -I%inputs 2>&1 | FileCheck %s
-// RUN: gpu-rewrite run %s --device=cpu -- -I%inputs
+// RUN: gpu-rewrite run %s --device=cpu -- -I%inputs -g -O0
 #include "expect.h"
 #include <gpu-rewrite/array.h>
+
+static double differentiate(const gpurw::array<double> &at, double h) {
+  return gpurw::mean(gpurw::map([h](double x) { return (std::sinh(x + h) - std::sinh(x)) / h; }, at));
+}
 
 int main() {
   gpurw::array<double> x(100, 1.0), next(100);
@@ -22,6 +26,15 @@ int main() {
   const auto later = gpurw::atan(gpurw::tanh(a));
   x = later; // gpu-rewrite: keep
   expectNear("kept where it is run", x.get(0), atanl(tanhl(0.5L)), 1e-15L);
+
+  // The rules see the constants that the host puts into an expression or a capture.
+  // CHECK: :[[@LINE+1]]:{{.*}}given the constants that the host passes [cancellation]
+  x = (gpurw::sin(a + 1e-8) - gpurw::sin(a)) / 1e-8;
+  expectNear("a scalar", x.get(0), cosl(0.5L), 1e-7L);
+  expectNear("a capture", differentiate(a, 1e-8), coshl(0.5L), 1e-7L);
+  const auto slope = [](long i, gpurw::span<double> out, double h) { out[i] = (std::tan(i + h) - std::tan(i)) / h; };
+  gpurw::launch(2, slope, x, 1e-8);
+  expectNear("an argument", x.get(1), 1 + tanl(1) * tanl(1), 1e-7L);
 
   // The library's own comments cover whole functions. These products need 48 bits.
   const gpurw::array<std::complex<double>> z(1, {1 + 0x1p-23, 0});

@@ -1,6 +1,6 @@
 // The CUDA back end against a driver that only takes notes. No kernel runs here. The emulator does
 // each piece of work at once, so only this test sees whether streams wait for each other.
-// RUN: gpu-rewrite compile %s -o %t
+// RUN: gpu-rewrite compile %s -o %t -- -g
 // RUN: env GPU_REWRITE_DEVICE=cuda LD_LIBRARY_PATH=%recording-driver %t | FileCheck %s
 // RUN: env GPU_REWRITE_DEVICE=cuda LD_LIBRARY_PATH=%recording-driver FAILING_CALL=launch %t | FileCheck %s --check-prefix=FAILS
 // RUN: %ptx %s | FileCheck %s --check-prefix=PTX --implicit-check-not=.local

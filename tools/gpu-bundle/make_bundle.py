@@ -1,8 +1,8 @@
-"""Usage: make_bundle.py BUILD FOLDER  Writes what run.sh needs to test a real GPU.
+"""Usage: make_bundle.py BUILD FOLDER [PATTERN]  Writes what run.sh needs to test a real GPU.
 
 The programs are those of test/Cases and test/conformance. Their RUN lines say which routes they
 take, so a new test joins the bundle by itself. A few more are built through `launch`, or
-with their storage narrowed.
+with their storage narrowed. PATTERN, a regular expression, chooses among the tests' names.
 """
 
 import os
@@ -108,7 +108,18 @@ class Bundle:
         if done.returncode != 0:
             sys.exit(f"gpu-bundle: {' '.join(command)} failed:\n{done.stderr}")
 
-    def write(self) -> None:
+    def choose_tests(self, pattern: str) -> None:
+        """Also drops the commands whose output only the other tests need."""
+        others = [test for test in self.tests if not re.search(pattern, test.split()[0])]
+        self.tests = [test for test in self.tests if test not in others]
+        unneeded = set(" ".join(others).split()) - set(" ".join(self.tests).split())
+        self.commands = [
+            command
+            for command in self.commands
+            if "-o" not in command or command[command.index("-o") + 1] not in unneeded
+        ]
+
+    def write(self, pattern: str) -> None:
         for path in (HERE / "run.sh", HERE / "card.cu"):
             self.copy(path, ".")
         self.copy(self.build / "lib/gpu-rewrite/libgpurwRuntime.a", ".")
@@ -117,13 +128,14 @@ class Bundle:
         for name in (f"{MODEL}.h", f"{MODEL}.cpp", "runtime/cuda/driver.h"):
             self.copy(PROJECT / name, os.path.dirname(name))
         self.add_tests()
+        self.choose_tests(pattern)
         self.add_benchmarks()
         (self.folder / "tests.txt").write_text("\n".join(self.tests) + "\n")
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(self.run, self.commands))
 
 
-def main(build: Path, target: Path) -> None:
+def main(build: Path, target: Path, pattern: str) -> None:
     is_bundle = all((target / name).is_file() for name in ("run.sh", "tests.txt", "card.cu"))
     if target.exists() and not is_bundle and (target.is_file() or any(target.iterdir())):
         sys.exit(f"gpu-bundle: {target} exists, and is neither empty nor an older bundle")
@@ -131,7 +143,7 @@ def main(build: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         folder = Path(scratch) / "bundle"
         folder.mkdir()
-        Bundle(build, folder).write()
+        Bundle(build, folder).write(pattern)
         size = sum(path.stat().st_size for path in folder.rglob("*"))
         if size >= LARGEST_SIZE:
             sys.exit(f"gpu-bundle: {size} bytes are too many to carry to another machine")
@@ -141,4 +153,4 @@ def main(build: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), "".join(sys.argv[3:4]))

@@ -28,8 +28,8 @@ struct PlanRequest {
   std::optional<TextConstraints> text;
   HostFacts host;
   GuardPlaces guards;
-  /// The host is not read, so any double that a kernel stores may be one that
-  /// its next launch loads.
+  /// The host's arrays are not followed, so any double that a kernel stores may
+  /// be one that its next launch loads.
   bool mayFeedBack = false;
 };
 

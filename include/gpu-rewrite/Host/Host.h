@@ -1,4 +1,4 @@
-//===- Host.h - The host's side of a CUDA file ------------------*- C++ -*-===//
+//===- Host.h - The host's side of a file -----------------------*- C++ -*-===//
 //
 // All of this works on Clang's unoptimised IR, where each kernel has a stub
 // that gathers its arguments and calls the runtime.
@@ -27,6 +27,10 @@ std::set<std::string> findOnlyLaunchedKernels(llvm::Module &host,
 llvm::Expected<HostFacts> findHostFacts(llvm::Module &host,
                                         const llvm::Module &device,
                                         const SourceFacts &source);
+
+/// The same for the closures of array kernels, extracted and simplified.
+llvm::Expected<HostFacts> findClosureFacts(const llvm::Module &host,
+                                           const llvm::Module &kernels);
 
 /// Makes each launch of a kernel go to its twin if all of `guards`, which are
 /// that kernel's, hold. `sharedBytes` bounds its static shared memory.

@@ -51,6 +51,9 @@ inline constexpr llvm::StringLiteral kernelImageFunction = "gpurw_kernel_image";
 /// computes the node.
 inline constexpr llvm::StringLiteral expressionFunction = "gpurw_expression";
 
+/// It calls this before a launch, with the work-item function and the closure.
+inline constexpr llvm::StringLiteral closureFunction = "gpurw_closure";
+
 /// The array library calls this for the devices of a rewritten program.
 inline constexpr llvm::StringLiteral platformFunction = "gpurw_runtime";
 

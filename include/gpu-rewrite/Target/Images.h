@@ -26,6 +26,9 @@ llvm::Error embedKernels(llvm::Module &host,
 /// another compiler makes of it. This keeps the linker from swapping the two.
 void separateFromPlainBuilds(llvm::Module &host);
 
+/// Removes the calls that only showed something to the compiler.
+void removeLibraryMarks(llvm::Module &host);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_TARGET_IMAGES_H

@@ -1,6 +1,7 @@
 //===- Approximations.cpp - The user's own fast math ----------------------===//
 
 #include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/PatternMatch.h"

@@ -20,6 +20,7 @@ static constexpr unsigned sharedSpace = 3;
 
 static IRBuilder<> startDefinition(Function &function) {
   function.setLinkage(GlobalValue::InternalLinkage);
+  function.setSubprogram(nullptr);
   return IRBuilder<>(BasicBlock::Create(function.getContext(), "", &function));
 }
 

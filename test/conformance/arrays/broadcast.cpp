@@ -77,8 +77,10 @@ static void testOperators() {
   expectEach(
       "complex", z * gpurw::conj(z) / z, 67,
       [](long i) { return std::complex<double>(2, -scramble(i)); }, 1e-6);
-  expectEach("bool", ~(plane < 0), plane.shape(),
-             [](long n) { return scramble(n) >= 0; });
+  expectEach("masks", ~((plane < 0) | (plane > 9)), plane.shape(),
+             [](long n) { return scramble(n) >= 0 && scramble(n) <= 9; });
+  using std::max;
+  static_assert(gpurw::detail::is_expression<decltype(max(row, row))>);
   expectEach("empty and stretched", makeScrambled<float>({0, 1}) + row, {0, 67},
              scramble);
 

@@ -33,6 +33,11 @@ static void testConstructors() {
   expectEach(
       "arange of reals", gpurw::arange(0.0, 1.0, 0.3), 4,
       [](long i) { return 0.3L * i; }, 3e-16);
+  expectEach("a real step between integers", gpurw::arange(0, 10, 2.5), 4,
+             [](long i) { return 2.5 * i; });
+  expectError("-1, which does not fit in uint64",
+              [] { gpurw::arange(-1, std::size_t{3}); });
+  expectEach("a list", array<int>{2, 3}, 2, [](long i) { return i + 2; });
   const array<double> line = gpurw::linspace(0.1, 0.7, 1001);
   expectEach(
       "linspace", line, 1001, [](long i) { return 0.1L + (0.0006L * i); },
@@ -99,7 +104,7 @@ static void testViews() {
              [&](long n) { return at(n % 3, n / 3 % 4, n / 12); });
   expectEach("permute", a.permute({1, -1, 0}), {4, 70, 3},
              [&](long n) { return at(n % 3, n / 210, n / 3 % 70); });
-  expectEach("reshape", a.reshape({2, 1, 420}), {2, 1, 420}, scramble);
+  expectEach("reshape", a.reshape({2, 1, -1}), {2, 1, 420}, scramble);
   expectEach("reshape with strides",
              a.slice(range(), range(), range(0, 10)).reshape({2, 6, 2, 5}),
              {2, 6, 2, 5}, [&](long n) { return at(0, n / 10, n % 10); });
@@ -115,6 +120,11 @@ static void testViews() {
   expectEach("written through views", a, a.shape(), [](long n) {
     return n % 280 == 0 ? 1 + (n / 280) : n / 70 % 4 == 1 ? -7 : scramble(n);
   });
+  auto first = a.slice(0);
+  auto second = a.slice(1);
+  static_assert(!std::is_move_assignable_v<decltype(first)>);
+  swap(first, second);
+  expect("swap rebinds", first.get(0, 0) == 2 && a.get(0, 0, 0) == 1);
   const auto orphan = makeScrambled<int>(9).slice(range(3, {}));
   expectEach("a view keeps its memory", orphan, 6,
              [](long i) { return scramble(i + 3); });

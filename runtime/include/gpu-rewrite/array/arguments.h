@@ -31,13 +31,12 @@ namespace detail {
 
 inline span_layout to_span_layout(const layout &order) {
   const std::optional<std::ptrdiff_t> flat = order.find_flat_stride();
-  span_layout made{
-               {},
-               {},
-               static_cast<std::ptrdiff_t>(order.extents.size()),
-               flat.value_or(0),
-               static_cast<std::uint32_t>(order.extents.rank()),
-               flat.has_value()};
+  span_layout made{{},
+                   {},
+                   static_cast<std::ptrdiff_t>(order.extents.size()),
+                   flat.value_or(0),
+                   static_cast<std::uint32_t>(order.extents.rank()),
+                   flat.has_value()};
   std::copy(order.extents.begin(), order.extents.end(), made.extents);
   std::copy_n(order.strides, max_rank, made.strides);
   return made;
@@ -90,7 +89,8 @@ template <class T> struct array_argument {
   }
   template <class Array> static sent send(sender &to, const Array &given) {
     char *first = to.work.reach(given.elements(), !std::is_const_v<T>);
-    return {{reinterpret_cast<T *>(first), to_span_layout(given.elements().order)}};
+    return {
+        {reinterpret_cast<T *>(first), to_span_layout(given.elements().order)}};
   }
 };
 
@@ -102,7 +102,9 @@ template <class T> struct argument<const view<T>> : array_argument<T> {};
 template <class T> struct argument<shared<T>> {
   struct sent {
     span<T> get() const {
-      return {reinterpret_cast<T *>(static_cast<char *>(group_memory()) + offset), order};
+      return {
+          reinterpret_cast<T *>(static_cast<char *>(group_memory()) + offset),
+          order};
     }
     span_layout order;
     std::size_t offset;

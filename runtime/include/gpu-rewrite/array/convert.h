@@ -15,6 +15,9 @@ namespace gpurw::detail {
 template <class T> inline constexpr bool is_complex = false;
 template <class T> inline constexpr bool is_complex<std::complex<T>> = true;
 
+template <class T>
+inline constexpr bool is_number = std::is_arithmetic_v<T> || is_complex<T>;
+
 template <class T> struct real_type {
   using type = T;
 };

@@ -28,6 +28,10 @@ public:
     detail::fill_dense(this->elements(), &value);
   }
 
+  array(std::initializer_list<T> values) : base(make(values.size())) {
+    upload(values.begin());
+  }
+
   /// Uploads. Values of another type are converted, and must fit.
   explicit array(const std::vector<T> &values) : array(values.size(), values) {}
   template <class From>
@@ -77,6 +81,11 @@ public:
     detail::assign<T>(this->elements(), source.operand());
     return *this;
   }
+  template <class Number, std::enable_if_t<detail::is_number<Number>, int> = 0>
+  array &operator=(const Number &value) {
+    whole().assign(value);
+    return *this;
+  }
   array &operator=(array &&other) noexcept {
     this->own_elements() = std::exchange(other.own_elements(), {});
     return *this;
@@ -101,8 +110,8 @@ public:
   template <class... Parts> view<const T> slice(const Parts &...parts) const {
     return whole().slice(parts...);
   }
-  view<T> reshape(const gpurw::shape &to) { return whole().reshape(to); }
-  view<const T> reshape(const gpurw::shape &to) const {
+  view<T> reshape(const open_shape &to) { return whole().reshape(to); }
+  view<const T> reshape(const open_shape &to) const {
     return whole().reshape(to);
   }
   view<T> permute(const axes &order) { return whole().permute(order); }

@@ -256,7 +256,7 @@ void assign(const region &target, const Operand &source) {
   const std::size_t rows = walk.nest().arrange(work.get_device().info());
   const body closure{reinterpret_cast<T *>(work.reach(target, /*writes=*/true)),
                      read, walk};
-  work.launch(&closure, walk.extents[0], rows);
+  work.launch(as_closure(&closure), walk.extents[0], rows);
   work.finish();
 }
 

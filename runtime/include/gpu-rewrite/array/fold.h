@@ -161,7 +161,8 @@ region fold_once(const Operand &source, const Combine &combine, Choose choose) {
     body closure{out, read, for_kernel(combine), part.length, whole};
     enter_stretch(closure.walk.nest(), axis, part, 1);
     const std::size_t rows = closure.walk.nest().arrange(target);
-    work.launch(&closure, closure.walk.extents[0], rows, part.length);
+    work.launch(as_closure(&closure), closure.walk.extents[0], rows,
+                part.length);
   }
   work.finish();
   return partials;

@@ -54,10 +54,10 @@ public:
   explicit item(const detail::coordinates<Rank> &place) : at_(place) {}
 
 protected:
- const detail::coordinates<Rank> &at() const { return at_; }
+  const detail::coordinates<Rank> &at() const { return at_; }
 
 private:
- detail::coordinates<Rank> at_;
+  detail::coordinates<Rank> at_;
 };
 
 /// An item that knows its group. A group at the range's edge is cut short: no
@@ -65,7 +65,9 @@ private:
 template <std::size_t Rank> class group_item : public item<Rank> {
 public:
   /// Its place in the group, which has `local_extent` items along each axis.
-  std::ptrdiff_t local(std::size_t axis) const { return this->at().local[axis]; }
+  std::ptrdiff_t local(std::size_t axis) const {
+    return this->at().local[axis];
+  }
   std::ptrdiff_t local_extent(std::size_t axis) const {
     return this->at().local_extents[axis];
   }
@@ -73,7 +75,9 @@ public:
   std::ptrdiff_t local_size() const { return this->at().local_size; }
 
   /// The group's place among the groups.
-  std::ptrdiff_t group(std::size_t axis) const { return this->at().group[axis]; }
+  std::ptrdiff_t group(std::size_t axis) const {
+    return this->at().group[axis];
+  }
   std::ptrdiff_t group_linear() const { return this->at().group_linear; }
 
   /// Waits until each item of the group is here or has returned. What they
@@ -113,15 +117,17 @@ public:
     return {data_, order_};
   }
 
-  span(T *first, const detail::span_layout &order) : data_(first), order_(order) {}
+  span(T *first, const detail::span_layout &order)
+      : data_(first), order_(order) {}
 
 private:
   template <std::size_t... Axis, class... Indices>
   T &find(std::index_sequence<Axis...>, Indices... indices) const {
     if (order_.rank != sizeof...(Axis))
       throw error("the number of indices is not the array's rank");
-    return data_[(0 + ... +
-                  (static_cast<std::ptrdiff_t>(indices) * order_.strides[Axis]))];
+    return data_[(
+        0 + ... +
+        (static_cast<std::ptrdiff_t>(indices) * order_.strides[Axis]))];
   }
   template <std::size_t... Axis>
   T &find_item(std::index_sequence<Axis...> all,
@@ -132,8 +138,8 @@ private:
       return find(all, at[Axis]...);
   }
 
- T *data_;
- detail::span_layout order_;
+  T *data_;
+  detail::span_layout order_;
 };
 
 } // namespace gpurw

@@ -12,7 +12,7 @@
 #include <type_traits>
 
 extern "C" {
-// gpu-rewrite replaces each call of these five.
+// gpu-rewrite replaces each call of these six.
 
 /// The address of the kernel's image.
 const gpurw::kernel_image *
@@ -21,6 +21,9 @@ gpurw_kernel_image(void (*item)(const void *, std::size_t, std::size_t),
                    bool has_groups) noexcept;
 /// Ties the code of an expression to the user's line that led here.
 void gpurw_expression(void (*code)()) noexcept;
+/// Shows the rules which constants a launch passes.
+void gpurw_closure(void (*item)(const void *, std::size_t, std::size_t),
+                   const void *closure) noexcept;
 /// Each function whose address leads here gets a number.
 void gpurw_offer_function(void (*function)()) noexcept;
 /// Negative for a function that has none.
@@ -72,6 +75,13 @@ template <class Body, bool HasGroups = false> kernel make_kernel() {
 #else
   return {&run_row<Body, HasGroups>, nullptr, sizeof(Body), HasGroups, &cost};
 #endif
+}
+
+template <class Body> const void *as_closure(const Body *body) {
+#ifdef __GPU_REWRITE__
+  gpurw_closure(&run_item<Body>, body);
+#endif
+  return body;
 }
 
 inline void group_barrier() {

@@ -116,10 +116,9 @@ template <std::size_t Rank> struct grouped_range {
 };
 
 template <class Range, class Function, class... Sent> struct launching {
-  auto start(std::size_t row) const {
-    return range.start(row);
-  }
-  template <class Coordinates> void operator()(Coordinates at, std::size_t column) const {
+  auto start(std::size_t row) const { return range.start(row); }
+  template <class Coordinates>
+  void operator()(Coordinates at, std::size_t column) const {
     if (range.move_to(at, column))
       call(typename Range::point(at), std::index_sequence_for<Sent...>());
   }
@@ -216,7 +215,8 @@ void launch_over(const shape &given, shape sizes, const Function &function,
   const body closure{for_kernel(function),
                      {{argument<Arguments>::send(to, arguments)}...},
                      range};
-  work.launch(&closure, columns, rows, 1, check_shared_bytes(to.shared_bytes));
+  work.launch(as_closure(&closure), columns, rows, 1,
+              check_shared_bytes(to.shared_bytes));
   work.finish();
 }
 

@@ -14,9 +14,6 @@
 namespace gpurw {
 namespace detail {
 
-template <class T>
-inline constexpr bool is_number = std::is_arithmetic_v<T> || is_complex<T>;
-
 template <class Other, class T> auto to_weak_operand(const T &given) {
   using real = real_t<value_t<Other>>;
   if constexpr (is_number<T> && is_expression<Other> &&
@@ -106,6 +103,14 @@ template <class T> auto flip(const T &value) {
     return static_cast<T>(~value);
 }
 
+/// Masks stay masks, where C++ would make an int of two bools.
+template <class A, class B, class T> auto keep_bool(const T &bits) {
+  if constexpr (std::is_same_v<A, bool> && std::is_same_v<B, bool>)
+    return bits != 0;
+  else
+    return bits;
+}
+
 struct choose_element {
   template <class Test, class A, class B>
   std::common_type_t<A, B> operator()(const Test &test, const A &a,
@@ -152,8 +157,11 @@ void write(Target &target, const Source &source) {
   }
 #define GPURW_OPERATOR(symbol, name)                                           \
   GPURW_FUNCTION_2(operator symbol, name, a symbol b)
-#define GPURW_UPDATE(symbol, name)                                             \
-  GPURW_OPERATOR(symbol, name)                                                 \
+#define GPURW_ARITHMETIC(symbol, name) GPURW_UPDATE(symbol, name, a symbol b)
+#define GPURW_BITS(symbol, name)                                               \
+  GPURW_UPDATE(symbol, name, (keep_bool<A, B>(a symbol b)))
+#define GPURW_UPDATE(symbol, name, result)                                     \
+  GPURW_FUNCTION_2(operator symbol, name, result)                              \
   template <class A, class B,                                                  \
             std::enable_if_t<detail::is_writable<A>, int> = 0>                 \
   A operator symbol## = (A && a, const B &b) {                                 \
@@ -167,13 +175,14 @@ void write(Target &target, const Source &source) {
 // The linter takes the naming rules for these from the including file.
 // NOLINTBEGIN(readability-identifier-naming)
 // clang-format off
-GPURW_UPDATE(+, plus) GPURW_UPDATE(-, minus) GPURW_UPDATE(*, times)
-GPURW_UPDATE(/, over) GPURW_UPDATE(%, modulo) GPURW_UPDATE(&, bits_and)
-GPURW_UPDATE(|, bits_or) GPURW_UPDATE(^, bits_xor)
-GPURW_UPDATE(<<, shift_left) GPURW_UPDATE(>>, shift_right)
+GPURW_ARITHMETIC(+, plus) GPURW_ARITHMETIC(-, minus) GPURW_ARITHMETIC(*, times)
+GPURW_ARITHMETIC(/, over) GPURW_ARITHMETIC(%, modulo)
+GPURW_ARITHMETIC(<<, shift_left) GPURW_ARITHMETIC(>>, shift_right)
+GPURW_BITS(&, bits_and) GPURW_BITS(|, bits_or) GPURW_BITS(^, bits_xor)
 GPURW_OPERATOR(==, equal) GPURW_OPERATOR(!=, unequal) GPURW_OPERATOR(<, less)
 GPURW_OPERATOR(<=, at_most) GPURW_OPERATOR(>, greater)
 GPURW_OPERATOR(>=, at_least) GPURW_OPERATOR(&&, both) GPURW_OPERATOR(||, either)
+GPURW_FUNCTION_1(operator+, promote, +a)
 GPURW_FUNCTION_1(operator-, negate, -a)
 GPURW_FUNCTION_1(operator!, logical_not, !a)
 GPURW_FUNCTION_1(operator~, bits_not, flip(a))
@@ -196,11 +205,35 @@ GPURW_FUNCTION_2(max, max_of, (pick<true, std::common_type_t<A, B>>(a, b)))
 // clang-format on
 // NOLINTEND(readability-identifier-naming)
 
+// Unqualified, two operands of one type would otherwise go to `std::min`.
+#define GPURW_SAME_TYPES(name, kind)                                           \
+  template <class... Parts>                                                    \
+  auto name(const kind<Parts...> &a, const kind<Parts...> &b) {                \
+    return detail::combine(detail::name##_of(), a, b);                         \
+  }
+                                                        GPURW_SAME_TYPES(
+                                                            min,
+                                                            array) GPURW_SAME_TYPES(min,
+                                                                                    view)
+                                                            GPURW_SAME_TYPES(
+                                                                min, mapped)
+                                                                GPURW_SAME_TYPES(
+                                                                    max, array)
+                                                                    GPURW_SAME_TYPES(
+                                                                        max,
+                                                                        view)
+                                                                        GPURW_SAME_TYPES(
+                                                                            max,
+                                                                            mapped)
+
+#undef GPURW_SAME_TYPES
 #undef GPURW_UNARY
 #undef GPURW_BINARY
 #undef GPURW_FUNCTION_1
 #undef GPURW_FUNCTION_2
 #undef GPURW_OPERATOR
+#undef GPURW_ARITHMETIC
+#undef GPURW_BITS
 #undef GPURW_UPDATE
 #undef GPURW_MATH_1
 #undef GPURW_MATH_2

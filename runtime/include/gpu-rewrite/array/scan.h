@@ -90,7 +90,8 @@ region scan(const Operand &source, std::size_t axis, bool is_inclusive) {
     closure.walk = whole;
     enter_stretch(closure.walk.nest(), axis, part, 1);
     const std::size_t rows = closure.walk.nest().arrange(where.info());
-    work.launch(&closure, closure.walk.extents[0], rows, part.length);
+    work.launch(as_closure(&closure), closure.walk.extents[0], rows,
+                part.length);
   }
   work.finish();
   return result;

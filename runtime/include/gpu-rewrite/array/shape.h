@@ -93,6 +93,41 @@ private:
   std::size_t span_ = 1;
 };
 
+/// A shape in which one extent may be -1, for whatever gives the right size.
+class open_shape {
+public:
+  // NOLINTBEGIN(google-explicit-constructor)
+  open_shape(const shape &extents) : known_(extents) {}
+  template <class... Extents, detail::if_integers<Extents...> = 0>
+  open_shape(Extents... extents) {
+    (add(extents), ...);
+  }
+  // NOLINTEND(google-explicit-constructor)
+
+  shape close(std::size_t size) const {
+    shape closed;
+    for (std::size_t axis = 0; axis < known_.rank(); ++axis)
+      closed.push_back(axis == open_
+                           ? size / std::max<std::size_t>(known_.size(), 1)
+                           : known_[axis]);
+    return closed;
+  }
+
+private:
+  template <class Extent> void add(Extent extent) {
+    if constexpr (std::is_signed_v<Extent>) {
+      if (extent == -1 && open_ == max_rank) {
+        open_ = known_.rank();
+        extent = 1;
+      }
+    }
+    known_.push_back(extent);
+  }
+
+  shape known_;
+  std::size_t open_ = max_rank;
+};
+
 /// A list of axes. Negative ones count from the end.
 class axes {
 public:

@@ -152,7 +152,7 @@ class view : public detail::readable<std::remove_const_t<T>> {
 
 public:
   view(const view &) = default;
-  view(view &&) noexcept = default;
+
   ~view() = default;
 
   // NOLINTBEGIN(google-explicit-constructor)
@@ -168,15 +168,27 @@ public:
   explicit view(detail::region elements) : base(std::move(elements)) {}
 
   // NOLINTBEGIN(bugprone-unhandled-self-assignment)
-  /// Takes an expression or a scalar, which may read these very elements.
   template <class Source> const view &operator=(const Source &source) const {
-    detail::assign<element>(for_writing(), detail::to_operand(source));
+    assign(source);
     return *this;
   }
   const view &operator=(const view &source) const {
-    return operator= <view>(source);
+    assign(source);
+    return *this;
   }
   // NOLINTEND(bugprone-unhandled-self-assignment)
+  /// It would write, where `std::swap` and containers mean to rebind. Use
+  /// `assign`, or an unqualified `swap`.
+  view &operator=(view &&) & = delete;
+
+  /// Takes an expression or a scalar, which may read these very elements.
+  template <class Source> void assign(const Source &source) const {
+    detail::assign<element>(for_writing(), detail::to_operand(source));
+  }
+  /// Exchanges what the views refer to, and moves no element.
+  friend void swap(view &a, view &b) noexcept {
+    std::swap(a.own_elements(), b.own_elements());
+  }
 
   void fill(const element &value) const { *this = value; }
 
@@ -207,8 +219,8 @@ public:
   template <class... Parts> view slice(const Parts &...parts) const {
     return view(this->find_slice(parts...));
   }
-  view reshape(const gpurw::shape &to) const {
-    return view(this->find_reshaped(to));
+  view reshape(const open_shape &to) const {
+    return view(this->find_reshaped(to.close(this->size())));
   }
   view permute(const axes &order) const {
     return view(this->elements().with(this->elements().order.permuted(order)));
