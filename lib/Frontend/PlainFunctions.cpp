@@ -17,9 +17,13 @@ using namespace llvm;
 
 namespace gpurw {
 
+/// A function, and the variable that stands for its C++ type.
+using Offer = std::pair<Function *, Value *>;
+
 /// Follows an address forwards through values, calls and variables. A variable
 /// stands for all that it holds or points to.
-static bool reaches(Function &function, Function &offer) {
+static void findOffers(Function &function, Function &offer,
+                       SmallVectorImpl<Offer> &offers) {
   SetVector<Value *> holders;
   holders.insert(&function);
   auto addResultsOf = [&](Function &callee) {
@@ -33,8 +37,8 @@ static bool reaches(Function &function, Function &offer) {
       auto *call = dyn_cast<CallBase>(user);
       Function *callee = call ? call->getCalledFunction() : nullptr;
       if (callee == &offer)
-        return true;
-      if (isa<StoreInst>(user) && use.getOperandNo() == 0)
+        offers.emplace_back(&function, call->getArgOperand(1));
+      else if (isa<StoreInst>(user) && use.getOperandNo() == 0)
         holders.insert(getUnderlyingObject(user->getOperand(1)));
       else if (isa<MemTransferInst>(user) && use.getOperandNo() == 1)
         holders.insert(getUnderlyingObject(user->getOperand(0)));
@@ -48,11 +52,10 @@ static bool reaches(Function &function, Function &offer) {
         holders.insert(user);
     }
   }
-  return false;
 }
 
-static void callByNumber(CallBase &indirect, Value *number,
-                         ArrayRef<Function *> functions) {
+static void callByNumber(CallBase &indirect, CallBase &marker,
+                         ArrayRef<Offer> offers) {
   BasicBlock *before = indirect.getParent();
   BasicBlock *after = before->splitBasicBlock(&indirect);
   auto addBlock = [&] {
@@ -61,14 +64,17 @@ static void callByNumber(CallBase &indirect, Value *number,
   before->getTerminator()->eraseFromParent();
   IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation(indirect.getDebugLoc());
-  SwitchInst *choice = builder.CreateSwitch(number, addBlock());
+  SwitchInst *choice =
+      builder.CreateSwitch(marker.getArgOperand(0), addBlock());
   IRBuilder<>(choice->getDefaultDest()).CreateUnreachable();
   PHINode *result =
       indirect.getType()->isVoidTy()
           ? nullptr
           : PHINode::Create(indirect.getType(), 0, "", after->begin());
-  for (auto [index, function] : enumerate(functions)) {
-    if (function->getFunctionType() != indirect.getFunctionType())
+  for (auto [index, offer] : enumerate(offers)) {
+    auto [function, type] = offer;
+    if (type != marker.getArgOperand(1) ||
+        function->getFunctionType() != indirect.getFunctionType())
       continue;
     builder.SetInsertPoint(addBlock());
     choice->addCase(builder.getInt32(index), builder.GetInsertBlock());
@@ -96,27 +102,28 @@ void numberPlainFunctions(Module &host) {
       call->eraseFromParent();
     }
   };
-  SmallVector<Function *> functions;
+  SmallVector<Offer> offers;
   if (Function *offer = host.getFunction("gpurw_offer_function"))
     for (Function &function : host)
-      if (function.hasAddressTaken() && reaches(function, *offer))
-        functions.push_back(&function);
+      if (function.hasAddressTaken())
+        findOffers(function, *offer, offers);
   replaceCalls("gpurw_offer_function", [](CallBase &) {});
 
   replaceCalls("gpurw_function_number", [&](CallBase &call) {
     IRBuilder<> builder(&call);
     Value *number = builder.getInt32(-1);
-    for (auto [index, function] : enumerate(functions))
-      number = builder.CreateSelect(
-          builder.CreateICmpEQ(call.getArgOperand(0), function),
-          builder.getInt32(index), number);
+    for (auto [index, offer] : enumerate(offers))
+      if (offer.second == call.getArgOperand(1))
+        number = builder.CreateSelect(
+            builder.CreateICmpEQ(call.getArgOperand(0), offer.first),
+            builder.getInt32(index), number);
     call.replaceAllUsesWith(number);
   });
   replaceCalls("gpurw_numbered_function", [&](CallBase &call) {
     auto *indirect = cast<CallBase>(call.user_back());
     if (auto *invoke = dyn_cast<InvokeInst>(indirect))
       indirect = changeToCall(invoke);
-    callByNumber(*indirect, call.getArgOperand(0), functions);
+    callByNumber(*indirect, call, offers);
   });
 }
 

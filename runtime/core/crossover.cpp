@@ -96,7 +96,13 @@ std::size_t find_crossover(device &cpu, device &gpu) {
   const fs::path file = find_cache_file(cpu, gpu);
   if (const std::size_t known = read_cache(file))
     return known;
-  const std::size_t bytes = measure(cpu, gpu);
+  std::size_t bytes = 0;
+  try {
+    bytes = measure(cpu, gpu);
+  } catch (const error &) {
+    // The GPU is busy or full. Small arrays work, and a large one says why.
+    return 1 << 20;
+  }
   if (!file.empty())
     write_cache(file, bytes);
   return bytes;

@@ -145,7 +145,7 @@ extern "C" void *gpurw_group_frames(std::size_t bytes) noexcept {
   struct alignas(4096) page {
     char bytes[4096];
   };
-  thread_local std::vector<page> pages;
+  auto &pages = detail::per_thread<std::vector<page>>();
   if (pages.size() * sizeof(page) < bytes)
     pages.resize((bytes / sizeof(page)) + 1);
   return pages.data();

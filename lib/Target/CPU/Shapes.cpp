@@ -2,6 +2,7 @@
 
 #include "Shapes.h"
 #include "../Optimizer.h"
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -78,6 +79,10 @@ StringRef Shapes::findObstacle() const {
           !dominators.dominates(next, block))
         return "it jumps into the middle of a loop";
   }
+  for (BasicBlock *block : order)
+    if (any_of(*block, isBarrier) && delaysWrites(block))
+      return "some of its items may write and return while others wait at a "
+             "barrier";
   int64_t bytesOfLocals = 0;
   for (const Instruction &instruction : instructions(item)) {
     Type *type = instruction.getType();
@@ -101,6 +106,56 @@ StringRef Shapes::findObstacle() const {
       return "it stores a struct or a vector in one piece";
   }
   return "";
+}
+
+/// Whether a branch that all lanes take alike chooses between the two.
+bool Shapes::areExclusive(BasicBlock *a, BasicBlock *b) const {
+  BasicBlock *fork = dominators.findNearestCommonDominator(a, b);
+  auto isBehindOneWay = [&](BasicBlock *block) {
+    return any_of(successors(fork), [&](BasicBlock *way) {
+      return way->getSinglePredecessor() && dominators.dominates(way, block);
+    });
+  };
+  return !diverges(fork) && isBehindOneWay(a) && isBehindOneWay(b);
+}
+
+/// Whether lanes may be held up on this edge while others are at `barrier`.
+bool Shapes::leavesLanesAt(BasicBlock *barrier, BasicBlock *from,
+                           BasicBlock *to) const {
+  // The block that lanes must pass to get to the barrier from here.
+  BasicBlock *gate = barrier;
+  if (position.at(from) >= position.at(barrier)) {
+    const Loop *loop = loops.getLoopFor(barrier);
+    while (loop && !loop->contains(from))
+      loop = loop->getParentLoop();
+    if (!loop || loop->contains(to))
+      return false;
+    gate = loop->getLoopLatch();
+  } else if (position.at(to) <= position.at(barrier)) {
+    return false;
+  }
+  const Loop *around = loops.getLoopFor(from);
+  bool takesAll = !diverges(from) && dominators.dominates(from, gate) &&
+                  (!around || around->contains(barrier) ||
+                   findBlockWithAllLanes(around->getHeader()));
+  return !takesAll && !areExclusive(from, gate);
+}
+
+/// A vector waits at a barrier as a whole, so lanes that have gone another way
+/// do the rest of their work too late.
+bool Shapes::delaysWrites(BasicBlock *barrier) const {
+  auto writes = [](BasicBlock *block) {
+    return !isa<UnreachableInst>(block->getTerminator()) &&
+           any_of(*block, [](Instruction &instruction) {
+             return instruction.mayWriteToMemory() && !isHint(instruction) &&
+                    !isBarrier(instruction);
+           });
+  };
+  for (BasicBlock *from : order)
+    for (BasicBlock *to : successors(from))
+      if (leavesLanesAt(barrier, from, to) && any_of(depth_first(to), writes))
+        return true;
+  return false;
 }
 
 /// The blocks from the nearest dominator that is in no loop which `block` is

@@ -52,6 +52,10 @@ private:
                   llvm::ArrayRef<llvm::BasicBlock *> all);
   llvm::ArrayRef<llvm::BasicBlock *>
   getRegionBefore(llvm::BasicBlock *block) const;
+  bool areExclusive(llvm::BasicBlock *a, llvm::BasicBlock *b) const;
+  bool leavesLanesAt(llvm::BasicBlock *barrier, llvm::BasicBlock *from,
+                     llvm::BasicBlock *to) const;
+  bool delaysWrites(llvm::BasicBlock *barrier) const;
   bool diverges(const llvm::BasicBlock *block) const;
   Shape evaluate(llvm::PHINode &phi) const;
   Shape evaluate(llvm::Instruction &instruction) const;

@@ -49,7 +49,8 @@ inline device &find_dlpack_device(const DLDevice &given) {
 }
 
 template <class Managed> struct exported {
-  Managed tensor{};
+  // `to_dlpack` sets the device.
+  Managed tensor{}; // NOLINT(bugprone-invalid-enum-default-initialization)
   block_ref memory;
   std::int64_t extents[max_rank] = {};
   std::int64_t strides[max_rank] = {};

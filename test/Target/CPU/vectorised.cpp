@@ -41,5 +41,32 @@ int main() {
     expectTrue("collatz", steps[i] == (i == 0 ? -1 : collatz(i) + 100 / i));
     expectTrue("recursion", calls[i] == (i % 3 ? fibonacci(i % 15) : 0));
   }
+  // So are groups: a tree with a barrier in a loop, and a tiled product whose edge items leave early.
+  gpurw::array<int> total(1), m(gpurw::shape(20, 20), 2), square(gpurw::shape(20, 20));
+  gpurw::launch(77, [](gpurw::group_item<1> at, gpurw::span<int> out, gpurw::span<int> tile) {
+    const long own = at.local(0);
+    tile[own] = at[0];
+    for (long step = 1; step < at.local_size(); step *= 2) {
+      at.barrier();
+      if (own % (2 * step) == 0 && own + step < at.local_size())
+        tile[own] += tile[own + step];
+    }
+    if (own == 0)
+      gpurw::atomic_add(out[0], tile[0]);
+  }, total, gpurw::shared<int>());
+  gpurw::launch({25, 25}, gpurw::group(5, 5), [](gpurw::group_item<2> at, gpurw::span<int> out, gpurw::span<const int> in, gpurw::span<int> tile) {
+    if (at[0] >= in.extent(0) || at[1] >= in.extent(1))
+      return;
+    int sum = 0;
+    for (long first = 0; first < in.extent(1); first += 5) {
+      tile(at.local(0), at.local(1)) = in(at[0], first + at.local(1));
+      at.barrier();
+      for (int k = 0; k < 5; ++k)
+        sum += tile(at.local(0), k) * in(first + k, at[1]);
+      at.barrier();
+    }
+    out(at) = sum;
+  }, square, m, gpurw::shared<int>());
+  expectTrue("groups", total.get(0) == 77 * 38 && square.to_vector() == std::vector<int>(400, 80));
   return failures;
 }

@@ -112,6 +112,40 @@ static void testGroups() {
   });
 }
 
+static void increment(item<1> at, span<int> a) { ++a(at); }
+static void rotate(group_item<1> at, span<int> a) {
+  const int next =
+      a[at[0] - at.local(0) + ((at.local(0) + 1) % at.local_size())];
+  at.barrier();
+  a(at) = next;
+}
+
+static void testLeavers() {
+  // The two functions have one type in LLVM.
+  auto a = makeScrambled<int>(2000);
+  gpurw::launch(a.size(), increment, a);
+  gpurw::launch(a.size(), group(50), rotate, a);
+  expectEach("plain functions of both kinds", a, 2000, [](long i) {
+    return scramble((i / 50 * 50) + ((i + 1) % 50)) + 1;
+  });
+
+  const auto tree = [](group_item<1> at, span<int> total, span<int> tile) {
+    int sum = 1;
+    for (long step = 1; step < at.local_size(); step *= 2) {
+      if ((at[0] & step) != 0) {
+        tile(at) = sum;
+        return;
+      }
+      at.barrier();
+      sum += tile[at[0] + step];
+    }
+    total[0] = sum;
+  };
+  array<int> total(1);
+  gpurw::launch(64, group(64), tree, total, shared<int>());
+  expect("a barrier waits for items that write and return", total.get(0) == 64);
+}
+
 static void testAtomics() {
   constexpr long n = 20001;
   array<int> counts(101);
@@ -175,7 +209,13 @@ static void testFaults() {
 int main() {
   testIndices();
   testGroups();
+  testLeavers();
   testAtomics();
   testFaults();
+  std::atexit([] {
+    testGroups();
+    if (failures > 0)
+      std::_Exit(1);
+  });
   return failures;
 }

@@ -6,7 +6,6 @@
 
 #include <Random123/philox.h>
 
-using gpurw::array;
 using gpurw::span;
 
 static constexpr std::uint64_t seed = 0x0123456789abcdef;

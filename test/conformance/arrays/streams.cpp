@@ -56,6 +56,16 @@ static void testOrder() {
     b.to_vector();
   });
   gpurw::synchronize();
+
+  // Another thread waits for the stream first, and may be told too.
+  expectError("refused", [&] {
+    const scope on(streams[0]);
+    a = gpurw::map(refuse, a);
+    std::thread([&] {
+      expectError("refused", [&] { streams[0].synchronize(); });
+    }).join();
+    a.to_vector();
+  });
 }
 
 static void testPool() {

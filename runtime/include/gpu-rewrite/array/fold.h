@@ -141,6 +141,8 @@ region fold_once(const Operand &source, const Combine &combine, Choose choose) {
   const kernel code = make_kernel<body>();
   const placement operands_place = place_of(source);
   const std::size_t bytes = estimate_bytes(extents);
+  // It outlives the job, which notes its use even if a launch throws.
+  region partials;
   job work(code, operands_place.choose_for(code, bytes));
   typename body::cells whole{};
   whole.nest().set_extents(extents);
@@ -149,7 +151,7 @@ region fold_once(const Operand &source, const Combine &combine, Choose choose) {
 
   const device_info &target = work.get_device().info();
   const auto [axis, cut] = choose(whole.nest(), target);
-  region partials = region::make(
+  partials = region::make(
       operands_place.choose(bytes),
       replace_extent(whole.nest(), extents.rank(), axis, cut.partials()),
       sizeof(Total));

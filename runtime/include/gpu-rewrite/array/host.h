@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstring>
+#include <gpu-rewrite/array/per_thread.h>
 #include <gpu-rewrite/device.h>
 #include <new>
 
@@ -16,8 +17,7 @@ inline void *host_group_memory() {
   struct alignas(max_closure_alignment) bytes {
     unsigned char all[max_shared_bytes];
   };
-  thread_local const std::unique_ptr<bytes> memory(new bytes);
-  return memory->all;
+  return per_thread<bytes>().all;
 }
 
 } // namespace detail

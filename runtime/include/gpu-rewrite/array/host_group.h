@@ -20,7 +20,7 @@ public:
 
   static void run(item_function item, const void *closure, std::size_t columns,
                   std::size_t row) {
-    thread_local host_group group;
+    auto &group = per_thread<host_group>();
     group.work_ = {item, closure, 0, columns, row, host_group_memory()};
     group.run_items();
   }

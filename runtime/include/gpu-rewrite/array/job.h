@@ -100,8 +100,7 @@ public:
 
   void launch(const void *closure, std::size_t columns, std::size_t rows,
               std::size_t weight = 1, std::size_t shared_bytes = 0) {
-    queue_.stream().launch(
-        {code_, closure, columns, rows, weight, shared_bytes});
+    queue_.launch({code_, closure, columns, rows, weight, shared_bytes});
   }
 
   void finish() {

@@ -24,12 +24,13 @@ void gpurw_expression(void (*code)()) noexcept;
 /// Shows the rules which constants a launch passes.
 void gpurw_closure(void (*item)(const void *, std::size_t, std::size_t),
                    const void *closure) noexcept;
-/// Each function whose address leads here gets a number.
-void gpurw_offer_function(void (*function)()) noexcept;
+/// Each function whose address leads here gets a number. `type` stands for its
+/// C++ type.
+void gpurw_offer_function(void (*function)(), const void *type) noexcept;
 /// Negative for a function that has none.
-int gpurw_function_number(void (*function)()) noexcept;
+int gpurw_function_number(void (*function)(), const void *type) noexcept;
 /// A call of the result becomes a choice among direct calls.
-void (*gpurw_numbered_function(int number) noexcept)();
+void (*gpurw_numbered_function(int number, const void *type) noexcept)();
 
 // In a kernel, each device has its own code for these two.
 void gpurw_barrier() noexcept;
@@ -107,12 +108,14 @@ template <class Result, class... Parameters>
 struct plain_function<Result (*)(Parameters...)> {
   Result operator()(Parameters... arguments) const {
 #ifdef __GPU_REWRITE__
-    return reinterpret_cast<decltype(pointer)>(gpurw_numbered_function(number))(
-        static_cast<Parameters &&>(arguments)...);
+    return reinterpret_cast<decltype(pointer)>(gpurw_numbered_function(
+        number, &type))(static_cast<Parameters &&>(arguments)...);
 #else
     return pointer(static_cast<Parameters &&>(arguments)...);
 #endif
   }
+
+  static constexpr char type = 0;
 
   Result (*pointer)(Parameters...);
   int number;
@@ -131,7 +134,8 @@ template <class Result, class... Parameters>
 plain_function<Result (*)(Parameters...)>
 to_callable(Result (*function)(Parameters...)) {
 #ifdef __GPU_REWRITE__
-  gpurw_offer_function(reinterpret_cast<void (*)()>(function));
+  gpurw_offer_function(reinterpret_cast<void (*)()>(function),
+                       &plain_function<decltype(function)>::type);
 #endif
   return {function, -1};
 }
@@ -150,7 +154,8 @@ template <class Pointer>
 plain_function<Pointer> for_kernel(plain_function<Pointer> function) {
 #ifdef __GPU_REWRITE__
   function.number =
-      gpurw_function_number(reinterpret_cast<void (*)()>(function.pointer));
+      gpurw_function_number(reinterpret_cast<void (*)()>(function.pointer),
+                            &plain_function<Pointer>::type);
   if (function.number < 0)
     throw error("gpurw: the compiler could not tell which function a pointer "
                 "holds, so it has no kernel; pass the function by name, in the "

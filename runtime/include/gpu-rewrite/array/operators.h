@@ -134,8 +134,7 @@ template <class T> inline constexpr bool is_writable<const view<T> &> = true;
 
 template <class Target, class Source>
 void write(Target &target, const Source &source) {
-  const view elements(target);
-  elements = source;
+  view<typename Target::value_type>(target).assign(source);
 }
 
 } // namespace detail

@@ -114,7 +114,7 @@ private:
   block **find_cached(std::size_t bytes, const queue &user) {
     block **busy = nullptr;
     const std::size_t own = classify(bytes);
-    for (const std::size_t each : {own, own + 1}) {
+    for (const std::size_t each : {own, own + 1, own + 2}) {
       for (block **at = &cached_[each]; *at != nullptr;
            at = &(*at)->next_cached) {
         if ((*at)->capacity < bytes || (*at)->capacity - bytes > bytes / 4)

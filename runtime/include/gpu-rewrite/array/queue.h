@@ -10,6 +10,7 @@
 #define GPU_REWRITE_RUNTIME_ARRAY_QUEUE_H
 
 #include <algorithm>
+#include <gpu-rewrite/array/failures.h>
 #include <gpu-rewrite/device.h>
 #include <mutex>
 #include <vector>
@@ -19,9 +20,6 @@ namespace gpurw {
 class device;
 
 namespace detail {
-
-using ticket = std::uint64_t;
-using lock = std::lock_guard<std::mutex>;
 
 /// A back end's stream. It is never destroyed, so blocks may point to it.
 class queue {
@@ -38,6 +36,16 @@ public:
   ticket take_ticket() { return ++given_; }
   bool has_finished(ticket work) const { return work <= finished_; }
 
+  void launch(const launch_request &request) {
+    if (is_immediate_) {
+      stream_->launch(request);
+      return;
+    }
+    launchers_.note();
+    stream_->launch(request);
+    launchers_.note(take_ticket());
+  }
+
   /// Makes later work here wait for `work` on `other`.
   void follow(queue &other, ticket work) {
     if (&other == this || other.has_finished(work))
@@ -49,11 +57,12 @@ public:
     const lock guard(linking());
     if (get_link(other).covered >= work)
       return;
-    if (!marker_)
-      marker_ = source_.make_event();
+    std::unique_ptr<backend_event> &marker = get_link(other).marker;
+    if (!marker)
+      marker = source_.make_event();
     const ticket covered = other.take_ticket();
-    other.stream_->record(*marker_);
-    stream_->wait(*marker_);
+    other.stream_->record(*marker);
+    stream_->wait(*marker);
     add_link(other, covered);
   }
 
@@ -65,8 +74,10 @@ public:
   }
 
   void synchronize() {
-    if (is_immediate_)
+    if (is_immediate_) {
+      launchers::throw_if_told();
       return;
+    }
     const ticket work = take_ticket();
     stream_->synchronize();
     conclude(work);
@@ -77,9 +88,11 @@ public:
     const lock guard(linking());
     for (const link &each : links_)
       if (each.made > finished_)
-        each.to->stream_->check();
-    stream_->check();
+        each.to->check();
+    check();
+    launchers_.clear(work);
     finished_ = std::max<ticket>(finished_, work);
+    launchers::throw_if_told();
   }
 
 private:
@@ -88,6 +101,7 @@ private:
     /// The ticket there that is waited for, and the one here that waits.
     ticket covered;
     ticket made;
+    std::unique_ptr<backend_event> marker;
   };
 
   static std::mutex &linking() {
@@ -95,11 +109,20 @@ private:
     return *mutex;
   }
 
+  void check() {
+    try {
+      stream_->check();
+    } catch (const error &) {
+      launchers_.tell_others(std::current_exception());
+      throw;
+    }
+  }
+
   link &get_link(queue &other) {
     for (link &each : links_)
       if (each.to == &other)
         return each;
-    return links_.emplace_back(link{&other, 0, 0});
+    return links_.emplace_back(link{&other, 0, 0, nullptr});
   }
 
   void add_link(queue &other, ticket covered) {
@@ -107,7 +130,8 @@ private:
       return;
     const ticket now = take_ticket();
     link &direct = get_link(other);
-    direct = {&other, std::max(direct.covered, covered), now};
+    direct.covered = std::max(direct.covered, covered);
+    direct.made = now;
     for (const link &earlier : other.links_)
       if (earlier.made > other.finished_ && earlier.to != this)
         get_link(*earlier.to).made = now;
@@ -117,7 +141,7 @@ private:
   backend &source_;
   std::unique_ptr<backend_stream> stream_;
   bool is_immediate_;
-  std::unique_ptr<backend_event> marker_;
+  launchers launchers_;
   std::atomic<ticket> given_{0};
   std::atomic<ticket> finished_{0};
   std::vector<link> links_;
@@ -128,6 +152,8 @@ class history {
 public:
   /// Readies the block for work on `next`, or for the host if that is null.
   void admit(queue *next, bool writes) {
+    if (next == nullptr)
+      launchers::throw_if_told();
     if (is_empty_)
       return;
     const lock guard(mutex_);
