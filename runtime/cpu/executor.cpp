@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <csetjmp>
 #include <gpu-rewrite/array/host.h>
+
 #include <x86intrin.h>
 
 namespace gpurw {
@@ -27,12 +28,17 @@ constexpr float ticks_worth_balancing = 400000;
 thread_local std::jmp_buf fault_exit;
 thread_local const char *fault_message;
 
+/// An ordinary store first reads its line, which is wasted on a result that the
+/// caches do not hold. The C library's figure for them can be a whole socket's.
+constexpr std::size_t bytes_worth_streaming = 48 << 20;
+
 /// Its units are groups if it has them, and otherwise items.
 class running_launch {
 public:
   running_launch(const launch_request &request, cpu_isa isa)
       : request_(request),
-        code_(request.code.image->cpu[static_cast<int>(isa)]) {}
+        code_(request.code.image->cpu[static_cast<int>(isa)]),
+        streams_(request.fresh_bytes > bytes_worth_streaming) {}
 
   std::size_t count() const {
     return request_.rows * (request_.code.has_groups ? 1 : request_.columns);
@@ -46,7 +52,7 @@ public:
     return cost >= 0 && cost * weigh(units) < ticks;
   }
 
-  void run(std::size_t begin, std::size_t end) {
+  void run(std::size_t begin, std::size_t end) const {
     if (fault_.load(std::memory_order_relaxed) != nullptr)
       return;
     const unsigned callers_mode = _mm_getcsr();
@@ -63,6 +69,19 @@ public:
                                     weigh(end),
                                 std::memory_order_relaxed);
     _mm_setcsr(callers_mode);
+    if (streams_)
+      _mm_sfence();
+  }
+
+  /// Runs the first units here and now.
+  void start(std::size_t units) {
+    run(0, units);
+    done_ = units;
+  }
+  std::size_t left() const { return count() - done_; }
+  /// Runs a piece of what is left.
+  void operator()(std::size_t begin, std::size_t end) const {
+    run(done_ + begin, done_ + end);
   }
 
   void check() const {
@@ -81,21 +100,23 @@ private:
     const std::size_t columns = request_.columns;
     if (request_.code.has_groups) {
       for (std::size_t row = begin; row < end; ++row)
-        code_(request_.closure, 0, columns, row);
+        code_(request_.closure, 0, columns, row, streams_);
       return;
     }
     for (std::size_t row = begin < columns ? 0 : begin / columns; begin < end;
          ++row) {
       const std::size_t first = row * columns;
       const std::size_t last = std::min(end, first + columns);
-      code_(request_.closure, begin - first, last - first, row);
+      code_(request_.closure, begin - first, last - first, row, streams_);
       begin = last;
     }
   }
 
-  const launch_request &request_;
-  row_function code_;
-  std::atomic<const char *> fault_ = nullptr;
+  launch_request request_;
+  std::size_t done_ = 0;
+  compiled_row_function code_;
+  bool streams_;
+  mutable std::atomic<const char *> fault_ = nullptr;
 };
 
 } // namespace
@@ -103,23 +124,18 @@ private:
 void executor::launch(const launch_request &request) {
   running_launch work(request, isa_);
   const std::size_t count = work.count();
-  std::size_t done = 0;
-  if (work.takes_under(ticks_worth_sharing, count)) {
-    // A first piece shows whether this launch is as cheap as the last.
-    done = std::min(count, (count / work.granule() / 4 + 1) * work.granule());
-    work.run(0, done);
-  }
-  if (done > 0 && work.takes_under(ticks_worth_sharing, count - done)) {
-    work.run(done, count);
-  } else {
-    const auto run = [&](std::size_t begin, std::size_t end) {
-      work.run(done + begin, done + end);
-    };
-    pool_.run(count - done, work.granule(), std::cref(run),
+  const bool seems_short = work.takes_under(ticks_worth_sharing, count);
+  // A first piece shows whether this launch is as cheap as the last.
+  if (seems_short)
+    work.start(
+        std::min(count, (count / work.granule() / 4 + 1) * work.granule()));
+  if (seems_short && work.takes_under(ticks_worth_sharing, work.left()))
+    work(0, work.left());
+  else
+    pool_.run(work.left(), work.granule(), work,
               work.takes_under(ticks_worth_balancing, count)
                   ? thread_pool::schedule::fixed
                   : thread_pool::schedule::balanced);
-  }
   work.check();
 }
 
@@ -128,7 +144,7 @@ void executor::copy(void *to, const void *from, std::size_t bytes) {
     std::memcpy(static_cast<char *>(to) + begin,
                 static_cast<const char *>(from) + begin, end - begin);
   };
-  pool_.run(bytes, 256 << 10, std::cref(run));
+  pool_.run(bytes, 256 << 10, run);
 }
 
 // Compiled kernels call the rest.

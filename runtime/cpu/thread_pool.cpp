@@ -59,7 +59,7 @@ void thread_pool::take_share(std::size_t number) {
   const std::size_t share =
       (((count_ - 1) / granule_ / (workers_.size() + 1)) + 1) * granule_;
   if (number * share < count_)
-    (*work_)(number *share, std::min(count_, (number + 1) * share));
+    work_(number * share, std::min(count_, (number + 1) * share));
 }
 
 /// Pieces shrink as the work runs out: early ones stream well, and late ones
@@ -73,7 +73,7 @@ void thread_pool::take_pieces() {
     const std::size_t end =
         std::min(count_, begin + ((share / granule_ + 1) * granule_));
     if (next_.compare_exchange_weak(begin, end)) {
-      (*work_)(begin, end);
+      work_(begin, end);
       begin = next_.load();
     }
   }
@@ -87,13 +87,13 @@ void thread_pool::run(std::size_t count, std::size_t granule, const task &work,
     return;
   }
   const std::scoped_lock lock(turn_);
-  work_ = &work;
+  busy_.store(workers_.size(), std::memory_order_relaxed);
+  if (kind == schedule::balanced)
+    next_ = 0;
+  work_ = work;
   count_ = count;
   granule_ = granule;
   schedule_ = kind;
-  if (kind == schedule::balanced)
-    next_ = 0;
-  busy_ = workers_.size();
   ++round_;
   round_.notify_all();
   take_share(0);

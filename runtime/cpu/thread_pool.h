@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -15,7 +15,25 @@ namespace gpurw {
 
 class thread_pool {
 public:
-  using task = std::function<void(std::size_t begin, std::size_t end)>;
+  /// Refers to a function of a piece's begin and end. A worker's every step to
+  /// reach it is a miss of its cache, so there is no `std::function` between.
+  class task {
+  public:
+    task() = default;
+    template <class Work>
+    task(const Work &work) // NOLINT(google-explicit-constructor)
+        : work_(&work),
+          call_([](const void *own, std::size_t begin, std::size_t end) {
+            (*static_cast<const Work *>(own))(begin, end);
+          }) {}
+    void operator()(std::size_t begin, std::size_t end) const {
+      call_(work_, begin, end);
+    }
+
+  private:
+    const void *work_ = nullptr;
+    void (*call_)(const void *, std::size_t, std::size_t) = nullptr;
+  };
 
   /// A multiple of any vector.
   static constexpr std::size_t vector_granule = 64;
@@ -41,16 +59,17 @@ private:
 
   unsigned forks_at_start_;
   std::mutex turn_;
-  const task *work_ = nullptr;
-  std::size_t count_ = 0;
-  std::size_t granule_ = 1;
+  // Apart, so that waiting on one does not slow down updates of another. A
+  // round brings its description with it.
+  alignas(64) std::atomic<std::uint32_t> round_{0};
   schedule schedule_ = schedule::balanced;
   bool is_stopping_ = false;
-  // Apart, so that waiting on one does not slow down updates of another.
+  task work_;
+  std::size_t count_ = 0;
+  std::size_t granule_ = 1;
   alignas(64) std::atomic<std::size_t> next_{0};
-  alignas(64) std::atomic<std::uint32_t> round_{0};
   alignas(64) std::atomic<std::uint32_t> busy_{0};
-  std::vector<std::thread> workers_;
+  alignas(64) std::vector<std::thread> workers_;
 };
 
 } // namespace gpurw

@@ -53,9 +53,8 @@ TEST(ThreadPool, WorksInTheChildOfAFork) {
 TEST(CpuDevice, FlushesSubnormalsOnlyInsideTheKernel) {
   static volatile float value;
   std::atomic<float> cost = -1;
-  row_function halve = [](const void *, std::size_t, std::size_t, std::size_t) {
-    value = value / 2;
-  };
+  compiled_row_function halve = [](const void *, std::size_t, std::size_t,
+                                   std::size_t, bool) { value = value / 2; };
   unsigned before = _MM_GET_FLUSH_ZERO_MODE();
   for (bool flushes : {false, true}) {
     kernel_image image{{halve, halve, halve}, nullptr, nullptr, flushes};
@@ -70,9 +69,8 @@ TEST(CpuDevice, FlushesSubnormalsOnlyInsideTheKernel) {
 TEST(CpuDevice, RunsAStreamWhileTheCallerGoesOn) {
   static std::atomic<bool> mayEnd;
   std::atomic<float> cost = -1;
-  row_function wait = [](const void *, std::size_t, std::size_t, std::size_t) {
-    mayEnd.wait(false);
-  };
+  compiled_row_function wait = [](const void *, std::size_t, std::size_t,
+                                  std::size_t, bool) { mayEnd.wait(false); };
   kernel_image image{{wait, wait, wait}, nullptr, nullptr, false};
   std::unique_ptr<backend> cpu = make_cpu_backend();
   std::unique_ptr<backend_stream> first = cpu->make_stream(false);

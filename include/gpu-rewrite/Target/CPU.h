@@ -26,8 +26,8 @@ inline constexpr std::array<CpuIsa, 3> cpuIsas{{
      64},
 }};
 
-/// The name of the function `(closure, begin, end, row)` for `kernel` and
-/// `isa`.
+/// The name of the function `(closure, begin, end, row, streams)` for `kernel`
+/// and `isa`.
 std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa);
 
 struct CpuKernelFacts {

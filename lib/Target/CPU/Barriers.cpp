@@ -56,11 +56,12 @@ static Value *emitFrame(IRBuilderBase &builder, Value *index, Value *count) {
   return builder.CreatePtrAdd(frames, builder.CreateMul(bytes, index));
 }
 
-/// Takes the entry's arguments, its own number and the count of its kind. It
-/// runs up to its first barrier, and returns its handle.
+/// Takes a `WorkEmitter`'s arguments, its own number and the count of its kind.
+/// It runs up to its first barrier, and returns its handle.
 static Function *createCoroutine(Function &entry, WorkEmitter work) {
   LLVMContext &context = entry.getContext();
-  SmallVector<Type *> parameters(entry.getFunctionType()->params());
+  SmallVector<Type *> parameters(
+      entry.getFunctionType()->params().take_front(4));
   parameters.append(2, Type::getInt64Ty(context));
   Function *coroutine = Function::Create(
       FunctionType::get(PointerType::getUnqual(context), parameters, false),

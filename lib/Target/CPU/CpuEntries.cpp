@@ -110,9 +110,10 @@ static void addEntry(Function &work, const ArrayKernel &kernel,
   if (lanes > 1)
     setFeatures(work, isa);
   Type *index = work.getArg(1)->getType();
-  auto *type = FunctionType::get(
-      work.getReturnType(), {work.getArg(0)->getType(), index, index, index},
-      /*isVarArg=*/false);
+  auto *type = FunctionType::get(work.getReturnType(),
+                                 {work.getArg(0)->getType(), index, index,
+                                  index, Type::getInt1Ty(work.getContext())},
+                                 /*isVarArg=*/false);
   Function *entry =
       Function::Create(type, GlobalValue::ExternalLinkage,
                        getCpuEntryName(kernel, isa), work.getParent());

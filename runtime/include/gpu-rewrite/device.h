@@ -37,13 +37,19 @@ inline constexpr std::size_t max_shared_bytes = 47 << 10;
 using row_function = void (*)(const void *closure, std::size_t begin,
                               std::size_t end, std::size_t row);
 
+/// The same. With `streams`, its stores may pass the caches by, and need a
+/// fence.
+using compiled_row_function = void (*)(const void *closure, std::size_t begin,
+                                       std::size_t end, std::size_t row,
+                                       bool streams);
+
 /// The instruction sets that a CPU kernel is compiled for.
 enum class cpu_isa : std::uint8_t { baseline, avx2, avx512 };
 
 /// The code that gpu-rewrite embeds for one kernel.
 struct kernel_image {
   /// Indexed by `cpu_isa`.
-  row_function cpu[3];
+  compiled_row_function cpu[3];
   /// A fat binary, and the kernel's name in it. Null if built without a
   /// toolkit.
   const void *cuda_module;
@@ -74,6 +80,8 @@ struct launch_request {
   std::size_t weight = 1;
   /// For each group.
   std::size_t shared_bytes = 0;
+  /// Of an array that the kernel fills without reading it.
+  std::size_t fresh_bytes = 0;
 };
 
 enum class copy_kind : std::uint8_t { upload, download, within };

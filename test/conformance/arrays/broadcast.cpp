@@ -141,7 +141,24 @@ static void testOverlap() {
   }
 }
 
+/// On the CPU, a result that no cache holds is stored in another way.
+static void testLongResult() {
+  if (gpurw::default_device().name() != std::string("cpu"))
+    return;
+  constexpr long n = 13000003;
+  const auto ramp = gpurw::arange(static_cast<int>(n));
+  array<int> a = ramp;
+  a.slice(range(1, {})) = gpurw::arange(static_cast<int>(n - 1));
+  const array<int> b = a + a;
+  const int *values = b.data();
+  long wrong = values[0];
+  for (long i = 1; i < n; ++i)
+    wrong += values[i] != 2 * (i - 1) ? 1 : 0;
+  expect("a long result", wrong == 0);
+}
+
 int main() {
+  testLongResult();
   testFunctions();
   testOperators();
   testOverlap();

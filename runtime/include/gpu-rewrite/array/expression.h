@@ -254,9 +254,11 @@ void assign(const region &target, const Operand &source) {
   binder operands{work, walk.arrays + 1, &target};
   const auto read = source.bind(operands);
   const std::size_t rows = walk.nest().arrange(work.get_device().info());
+  const std::size_t fresh_bytes = work.has_reached(target) ? 0 : target.bytes();
   const body closure{reinterpret_cast<T *>(work.reach(target, /*writes=*/true)),
                      read, walk};
-  work.launch(as_closure(&closure), walk.extents[0], rows);
+  work.launch(as_closure(&closure), walk.extents[0], rows, /*weight=*/1,
+              /*shared_bytes=*/0, fresh_bytes);
   work.finish();
 }
 

@@ -74,6 +74,12 @@ public:
 
   device &get_device() const { return queue_.get_device(); }
 
+  bool has_reached(const region &operand) const {
+    return std::any_of(uses_, uses_ + count_, [&](const use &each) {
+      return each.given == operand.memory.get();
+    });
+  }
+
   /// The address of the region's first element, as the kernel sees it.
   char *reach(const region &operand, bool writes) {
     if (operand.size() == 0)
@@ -99,8 +105,10 @@ public:
   }
 
   void launch(const void *closure, std::size_t columns, std::size_t rows,
-              std::size_t weight = 1, std::size_t shared_bytes = 0) {
-    queue_.launch({code_, closure, columns, rows, weight, shared_bytes});
+              std::size_t weight = 1, std::size_t shared_bytes = 0,
+              std::size_t fresh_bytes = 0) {
+    queue_.launch(
+        {code_, closure, columns, rows, weight, shared_bytes, fresh_bytes});
   }
 
   void finish() {
