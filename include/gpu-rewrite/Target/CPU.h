@@ -16,14 +16,17 @@ struct CpuIsa {
   /// Work-items at a time. Several registers' worth hide the latency of long
   /// chains of arithmetic.
   unsigned lanes;
+  /// How far ahead long accesses prefetch, or 0. On Zen 4, which has AVX-512,
+  /// prefetching slows a sum down.
+  unsigned prefetchBytes;
 };
 
 /// In the order of the runtime's `cpu_isa`.
 inline constexpr std::array<CpuIsa, 3> cpuIsas{{
-    {"baseline", "", 1},
-    {"avx2", "+avx2,+fma,+bmi,+bmi2", 32},
+    {"baseline", "", 1, 0},
+    {"avx2", "+avx2,+fma,+bmi,+bmi2", 32, 1024},
     {"avx512", "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512vl,+avx512dq,+avx512bw",
-     64},
+     64, 0},
 }};
 
 /// The name of the function `(closure, begin, end, row, streams)` for `kernel`

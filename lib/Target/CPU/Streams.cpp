@@ -12,10 +12,16 @@ using namespace llvm;
 namespace gpurw {
 
 static constexpr unsigned cacheLineBits = 512;
-static constexpr unsigned prefetchBytes = 1024;
+
+/// The lanes of a step fill four registers with floats.
+static unsigned getRegisterBits(const CpuIsa &isa) {
+  return isa.lanes * 32 / 4;
+}
 
 /// Replaces `access` by one for each register.
-static void split(Instruction &access, unsigned registerBits, bool streams) {
+static void split(Instruction &access, const CpuIsa &cpu, bool streams) {
+  unsigned registerBits = getRegisterBits(cpu);
+  unsigned prefetchBytes = streams ? 0 : cpu.prefetchBytes;
   Value *pointer = getLoadStorePointerOperand(&access);
   auto *type = cast<FixedVectorType>(getLoadStoreType(&access));
   IRBuilder<> builder(&access);
@@ -27,7 +33,8 @@ static void split(Instruction &access, unsigned registerBits, bool streams) {
   for (unsigned first = 0; first < type->getNumElements(); first += lanes) {
     Value *place =
         builder.CreateConstGEP1_32(type->getElementType(), pointer, first);
-    if (!streams && first * type->getScalarSizeInBits() % cacheLineBits == 0)
+    if (prefetchBytes != 0 &&
+        first * type->getScalarSizeInBits() % cacheLineBits == 0)
       builder.CreateIntrinsic(Intrinsic::prefetch, {pointer->getType()},
                               {builder.CreateConstGEP1_32(builder.getInt8Ty(),
                                                           place, prefetchBytes),
@@ -72,8 +79,7 @@ static Instruction &addStreamingCopy(StoreInst &store, Value *isAsked) {
 }
 
 void orderAccesses(Function &entry, const CpuIsa &isa) {
-  // The lanes of a step fill four registers with floats.
-  unsigned registerBits = isa.lanes * 32 / 4;
+  unsigned registerBits = getRegisterBits(isa);
   for (Instruction *access :
        to_vector(make_pointer_range(instructions(entry)))) {
     Value *pointer = getLoadStorePointerOperand(access);
@@ -84,9 +90,9 @@ void orderAccesses(Function &entry, const CpuIsa &isa) {
         isa_and_present<AllocaInst>(getUnderlyingObject(pointer)))
       continue;
     if (auto *store = dyn_cast<StoreInst>(access))
-      split(addStreamingCopy(*store, entry.getArg(4)), registerBits,
+      split(addStreamingCopy(*store, entry.getArg(4)), isa,
             /*streams=*/true);
-    split(*access, registerBits, /*streams=*/false);
+    split(*access, isa, /*streams=*/false);
   }
 }
 

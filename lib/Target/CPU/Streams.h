@@ -8,9 +8,9 @@
 namespace gpurw {
 
 /// Splits each access of several registers into ones that ascend, and
-/// prefetches for them. The code generator would issue the parts in any order,
-/// which a processor does not take for a stream.
-/// Stores pass the caches by when the entry's last argument asks for it.
+/// prefetches as `isa` asks. The code generator would issue the parts in any
+/// order, which a processor does not take for a stream. Stores pass the caches
+/// by when the entry's last argument asks for it.
 void orderAccesses(llvm::Function &entry, const CpuIsa &isa);
 
 } // namespace gpurw
