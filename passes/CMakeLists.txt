@@ -7,6 +7,7 @@ gpurw_add_library(gpurwPasses
     CloneContexts.cpp
     CloneGuarded.cpp
     Cloning.cpp
+    CompensateSums.cpp
     Declarations.cpp
     LowerMath.cpp
     LowerToLLVM.cpp
@@ -14,8 +15,10 @@ gpurw_add_library(gpurwPasses
     NarrowFloats.cpp
     NarrowIntegers.cpp
     Pipelines.cpp
+    Plugins.cpp
     Raise.cpp
     Retyper.cpp
+    Shadows.cpp
   HEADERS MLIR
   LINKS gpurwAnalysis)
 add_dependencies(gpurwPasses gpurwPassDeclarations)

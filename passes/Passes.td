@@ -69,6 +69,18 @@ def NarrowFloatsPass : Pass<"gpurw-narrow-floats", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def CompensateSumsPass : Pass<"gpurw-compensate-sums", "::mlir::ModuleOp"> {
+  let summary = "Give the float sums that the plan names a second float";
+  let description = [{
+    Each addition becomes Kahan's four, and the part that it loses travels
+    beside the sum through branches and selects. The error of the sum no longer
+    grows with the number of terms. An infinite sum becomes NaN.
+
+    Other uses of the sum read its first float, and are left alone.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def CloneGuardedPass : Pass<"gpurw-clone-guarded", "::mlir::ModuleOp"> {
   let summary = "Copy each kernel that has a guard";
   let description = [{

@@ -1,6 +1,7 @@
 //===- Pipelines.cpp - The passes in their order --------------------------===//
 
 #include "PlanHolder.h"
+#include "Plugins.h"
 #include "gpu-rewrite/Analysis/Places.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -48,12 +49,26 @@ static llvm::Error run(PassManager &passes, ModuleOp module) {
   return llvm::Error::success();
 }
 
-llvm::Expected<Plan> planModule(ModuleOp module, const PlanRequest &request) {
+llvm::Expected<Plan> planModule(ModuleOp module, const PlanRequest &request,
+                                ArrayRef<std::string> pluginPasses) {
   PassManager passes(module.getContext());
   passes.addPass(createRaisePass());
   passes.addPass(createCloneContextsPass());
   if (llvm::Error error = run(passes, module))
     return error;
+  for (const std::string &name : pluginPasses) {
+    PassManager own(module.getContext(), ModuleOp::getOperationName(),
+                    PassManager::Nesting::Implicit);
+    if (failed(addPluginPass(name, own)))
+      return inputError("the plugin's pass '" + name +
+                        "' cannot be set up without options");
+    // What it adds may be in the llvm dialect, or call functions of its own.
+    own.addPass(createRaisePass());
+    own.addPass(createCloneContextsPass());
+    if (llvm::Error error = run(own, module))
+      return inputError("in the plugin's '" + name + "', " +
+                        StringRef(toString(std::move(error))).rtrim());
+  }
   numberPlaces(module);
   return makePlan(module, request);
 }
@@ -62,6 +77,7 @@ llvm::Error narrowModule(ModuleOp module, const Plan &plan) {
   PassManager passes(module.getContext());
   passes.addPass(createUsePlanPass(plan));
   passes.addPass(createNarrowFloatsPass());
+  passes.addPass(createCompensateSumsPass());
   passes.addPass(createCloneGuardedPass());
   passes.addPass(createNarrowIntegersPass());
   return run(passes, module);

@@ -7,8 +7,8 @@ function(gpurw_link_header source destination)
   file(CREATE_LINK "${source}" "${path}" SYMBOLIC)
 endfunction()
 
-foreach(header gcc/omp.h gcc/quadmath.h gpu-rewrite/nvcc_compat.h prelude/cuda.h
-    prelude/curand_mtgp32_kernel.h)
+foreach(header gcc/omp.h gcc/quadmath.h gpu-rewrite/host_device.h gpu-rewrite/nvcc_compat.h
+    prelude/cuda.h prelude/curand_mtgp32_kernel.h)
   gpurw_link_header("${CMAKE_CURRENT_SOURCE_DIR}/include/${header}" ${header})
 endforeach()
 foreach(name copy copy_2d file fit staging staging_integers stop symbol update vector)
@@ -36,7 +36,7 @@ endfunction()
 
 # These stay unoptimised for the analyses to read.
 foreach(name CLibrary Complex)
-  gpurw_add_bitcode(${name} -ffp-contract=fast -Xclang -disable-llvm-passes)
+  gpurw_add_bitcode(${name} -ffp-contract=fast -fno-builtin-calloc -Xclang -disable-llvm-passes)
 endforeach()
 gpurw_link_bitcode(KernelLibrary CLibrary.bc Complex.bc)
 
@@ -49,5 +49,11 @@ gpurw_link_bitcode(VectorMath DoubleMath.bc FloatMath.bc)
 gpurw_add_bitcode(OpenMP -fPIC)
 gpurw_link_bitcode(OpenMPAdapter OpenMP.bc)
 
+gpurw_add_bitcode(Shadow -fPIC -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize)
+add_custom_command(OUTPUT Shadow.bc APPEND
+  DEPENDS "${PROJECT_SOURCE_DIR}/include/gpu-rewrite/Plan/Faults.h")
+gpurw_link_bitcode(ShadowLibrary Shadow.bc)
+
 add_custom_target(gpurwResources ALL DEPENDS "${GPURW_RESOURCE_DIR}/KernelLibrary.bc"
-  "${GPURW_RESOURCE_DIR}/OpenMPAdapter.bc" "${GPURW_RESOURCE_DIR}/VectorMath.bc")
+  "${GPURW_RESOURCE_DIR}/OpenMPAdapter.bc" "${GPURW_RESOURCE_DIR}/ShadowLibrary.bc"
+  "${GPURW_RESOURCE_DIR}/VectorMath.bc")

@@ -1,7 +1,7 @@
 //===- Complex.cpp - What std::complex calls, for kernels -----------------===//
 //
 // Code built for the host leaves complex arithmetic to libm and to the
-// compiler's runtime, which no device has. These bodies are linked into array
+// compiler's runtime, which no device has. These bodies are linked into
 // kernels before the analyses run, so that they are narrowed like the user's
 // own code.
 //
@@ -97,19 +97,60 @@ template <class Real> Parts<Real> hyperbolicCosine(Parts<Real> z) {
   return {std::cosh(z.re) * std::cos(z.im), std::sinh(z.re) * std::sin(z.im)};
 }
 
-template <class Real> Parts<Real> sine(Parts<Real> z) {
-  Parts<Real> turned = hyperbolicSine(Parts<Real>{-z.im, z.re});
-  return {turned.im, -turned.re};
-}
-
 template <class Real> Parts<Real> cosine(Parts<Real> z) {
   return hyperbolicCosine(Parts<Real>{-z.im, z.re});
+}
+
+/// Kahan's form. Far from the imaginary axis the result is 1 to any precision.
+template <class Real> Parts<Real> hyperbolicTangent(Parts<Real> z) {
+  Real t = std::tan(z.im);
+  Real s = std::sinh(std::fmin(std::fmax(z.re, Real(-20)), Real(20)));
+  Real beta = 1 + (t * t);
+  Real size = 1 + (beta * s * s);
+  Real decay = std::exp(-2 * std::fmax(std::abs(z.re) - 20, Real(0)));
+  return {beta * s * std::sqrt(1 + (s * s)) / size, t / size * decay};
+}
+
+// The inverse functions are those of Kahan's "Branch cuts for complex
+// elementary functions", which take the side of a cut from the sign of a zero.
+template <class Real> Parts<Real> arcSine(Parts<Real> z) {
+  Parts<Real> a = root(Parts<Real>{1 - z.re, -z.im});
+  Parts<Real> b = root(Parts<Real>{1 + z.re, z.im});
+  return {std::atan2(z.re, times(a, b).re),
+          std::asinh(times(a.conjugate(), b).im)};
+}
+
+template <class Real> Parts<Real> arcCosine(Parts<Real> z) {
+  Parts<Real> a = root(Parts<Real>{1 - z.re, -z.im});
+  Parts<Real> b = root(Parts<Real>{1 + z.re, z.im});
+  return {2 * std::atan2(a.re, b.re), std::asinh(times(b.conjugate(), a).im)};
+}
+
+template <class Real> Parts<Real> areaCosine(Parts<Real> z) {
+  Parts<Real> angle = arcCosine(z);
+  return {std::abs(angle.im), std::copysign(angle.re, z.im)};
+}
+
+template <class Real> Parts<Real> areaTangent(Parts<Real> z) {
+  Real x = std::abs(z.re);
+  Real distance = std::hypot(1 - x, z.im);
+  return {std::copysign(std::log1p(4 * x / distance / distance) / 4, z.re),
+          std::atan2(2 * z.im, ((1 - x) * (1 + x)) - (z.im * z.im)) / 2};
+}
+
+/// `f(iz) / i`, which takes a circular function to its hyperbolic one and back.
+template <class Real, Parts<Real> (*Function)(Parts<Real>)>
+Parts<Real> turned(Parts<Real> z) {
+  Parts<Real> result = Function({-z.im, z.re});
+  return {result.im, -result.re};
 }
 
 } // namespace
 
 // On x86-64, a struct of two reals is passed and returned as a complex number
 // is. NOLINTBEGIN: these names and their types are the C library's.
+#define GPURW_UNARY(mode, name, ...)                                           \
+  Complex##mode name(Complex##mode z) { return pack(__VA_ARGS__(unpack(z))); }
 #define GPURW_DEFINE_COMPLEX(Real, suffix, mode)                               \
   struct Complex##mode {                                                       \
     Real re;                                                                   \
@@ -126,27 +167,21 @@ template <class Real> Parts<Real> cosine(Parts<Real> z) {
   }                                                                            \
   Real cabs##suffix(Complex##mode z) { return std::hypot(z.re, z.im); }        \
   Real carg##suffix(Complex##mode z) { return std::atan2(z.im, z.re); }        \
-  Complex##mode cexp##suffix(Complex##mode z) {                                \
-    return pack(exponential(unpack(z)));                                       \
-  }                                                                            \
-  Complex##mode clog##suffix(Complex##mode z) {                                \
-    return pack(logarithm(unpack(z)));                                         \
-  }                                                                            \
-  Complex##mode csqrt##suffix(Complex##mode z) {                               \
-    return pack(root(unpack(z)));                                              \
-  }                                                                            \
-  Complex##mode csin##suffix(Complex##mode z) {                                \
-    return pack(sine(unpack(z)));                                              \
-  }                                                                            \
-  Complex##mode ccos##suffix(Complex##mode z) {                                \
-    return pack(cosine(unpack(z)));                                            \
-  }                                                                            \
-  Complex##mode csinh##suffix(Complex##mode z) {                               \
-    return pack(hyperbolicSine(unpack(z)));                                    \
-  }                                                                            \
-  Complex##mode ccosh##suffix(Complex##mode z) {                               \
-    return pack(hyperbolicCosine(unpack(z)));                                  \
-  }                                                                            \
+  GPURW_UNARY(mode, cexp##suffix, exponential)                                 \
+  GPURW_UNARY(mode, clog##suffix, logarithm)                                   \
+  GPURW_UNARY(mode, csqrt##suffix, root)                                       \
+  GPURW_UNARY(mode, csin##suffix, turned<Real, hyperbolicSine>)                \
+  GPURW_UNARY(mode, ccos##suffix, cosine)                                      \
+  GPURW_UNARY(mode, ctan##suffix, turned<Real, hyperbolicTangent>)             \
+  GPURW_UNARY(mode, csinh##suffix, hyperbolicSine)                             \
+  GPURW_UNARY(mode, ccosh##suffix, hyperbolicCosine)                           \
+  GPURW_UNARY(mode, ctanh##suffix, hyperbolicTangent)                          \
+  GPURW_UNARY(mode, casin##suffix, arcSine)                                    \
+  GPURW_UNARY(mode, cacos##suffix, arcCosine)                                  \
+  GPURW_UNARY(mode, catan##suffix, turned<Real, areaTangent>)                  \
+  GPURW_UNARY(mode, casinh##suffix, turned<Real, arcSine>)                     \
+  GPURW_UNARY(mode, cacosh##suffix, areaCosine)                                \
+  GPURW_UNARY(mode, catanh##suffix, areaTangent)                               \
   Complex##mode cpow##suffix(Complex##mode z, Complex##mode w) {               \
     return pack(power(unpack(z), unpack(w)));                                  \
   }                                                                            \

@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 
 add_executable(gpurwUnitTests
+  unit/CompareTest.cpp
   unit/CompileCommandsTest.cpp
   unit/EditsTest.cpp
   unit/NumericsTest.cpp
@@ -8,7 +9,7 @@ add_executable(gpurwUnitTests
   unit/RuntimeTest.cpp)
 target_include_directories(gpurwUnitTests PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 target_compile_options(gpurwUnitTests PRIVATE -Wno-sign-compare)
-target_link_libraries(gpurwUnitTests PRIVATE gpurwFrontend gpurwRuntime GTest::gtest_main)
+target_link_libraries(gpurwUnitTests PRIVATE gpurwFrontend gpurwRuntime gpurwTuning GTest::gtest_main)
 set_source_files_properties(unit/RuntimeTest.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
 set_target_properties(gpurwUnitTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/unit")
@@ -29,13 +30,22 @@ set_target_properties(gpurwRecordingDriver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
 
+add_library(gpurwTestPlugin MODULE support/plugin.cpp)
+target_link_libraries(gpurwTestPlugin PRIVATE gpurwLLVM MLIR)
+set_target_properties(gpurwTestPlugin PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+
 # Other builds compile these for real. Here they get our warnings, and an entry
 # in compile_commands.json for the linter.
 add_library(gpurwOtherSources OBJECT
   ../bench/arrays.cpp
   ../bench/bench.cpp
+  ../bench/boost_math.cpp
   ../bench/storage.cpp
   ../examples/arrays.cpp
+  ../examples/first_nan/main.cpp
+  ../examples/library/air.cpp
+  ../examples/library/main.cpp
   ../examples/lorenz.cpp
   ../examples/sir.cpp
   ../resources/CLibrary.cpp
@@ -43,6 +53,7 @@ add_library(gpurwOtherSources OBJECT
   ../resources/DoubleMath.cpp
   ../resources/FloatMath.cpp
   ../resources/OpenMP.cpp
+  ../resources/Shadow.cpp
   conformance/arrays/broadcast.cpp
   conformance/arrays/huge.cpp
   conformance/arrays/kernels.cpp

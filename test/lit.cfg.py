@@ -55,6 +55,7 @@ config.substitutions += [
     ("%math-sweep", str(build / "test/math-sweep")),
     ("%exits", helper("exits.py")),
     ("%array-suite", helper("array_suite.py")),
+    ("%on-all-devices", helper("on_all_devices.py")),
     ("%both-routes", helper("both_routes.py")),
     ("%emulate-nvcc", helper("emulate_nvcc.py")),
     ("%emulate", "gpu-rewrite run --device=emulator --timeout=120"),

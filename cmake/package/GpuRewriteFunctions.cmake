@@ -59,12 +59,10 @@ function(_gpu_rewrite_finish_target target)
   get_target_property(options ${target} GPU_REWRITE_COMMAND)
   list(POP_FRONT options program)
   set(settings "${options}")
-  set(languages CUDA CXX)
   if(options MATCHES "(^|;)--plan=")
-    list(APPEND languages C)
     set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
   endif()
-  foreach(language ${languages})
+  foreach(language CUDA CXX C)
     get_target_property(other ${target} ${language}_COMPILER_LAUNCHER)
     set(before "")
     set(inherited "")
@@ -91,6 +89,13 @@ function(_gpu_rewrite_finish_target target)
     set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER
       ${before} "${program}" launch ${inherited} ${options} ${cache})
   endforeach()
+
+  # A file whose kernels call into other files is compiled at the link.
+  get_target_property(type ${target} TYPE)
+  get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_LINK)
+  if(NOT type MATCHES "^(STATIC|OBJECT)_LIBRARY$" AND NOT rule)
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "\"${program}\" launch")
+  endif()
 
   # Make does not rebuild for a new launcher, but does for a new definition.
   _gpu_rewrite_find_configs(configs ${target})

@@ -1,6 +1,7 @@
 gpurw_add_library(gpurwAnalysis
   SOURCES
     Advice.cpp
+    Feeds.cpp
     FloatCosts.cpp
     FloatPlanner.cpp
     FloatRanges.cpp

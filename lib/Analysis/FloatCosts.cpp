@@ -46,8 +46,8 @@ int64_t FloatCosts::getCostOfOne(const Node &node, bool inDouble) const {
     return 0;
   if (node.is(Math, Divide)) {
     if (!inDouble)
-      return node.math ? node.math->floatCost : 6;
-    int64_t count = node.math ? node.math->doubleCost : 8;
+      return node.math ? node.math->floatCost : floatDivisionSteps;
+    int64_t count = node.math ? node.math->doubleCost : doubleDivisionSteps;
     bool isInstruction = count < 10;
     return count * (isInstruction ? device.doubleOperation
                                   : device.doubleMathInstruction);

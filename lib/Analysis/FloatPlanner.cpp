@@ -82,7 +82,7 @@ int64_t Regions::getSaving(const Node &node) const {
   int64_t saving = costUnit * costs.getSaving(node);
   if (node.isOperation() &&
       (request.policy.force || analyses.hazards.isReleased(&node) ||
-       request.policy.floats == Narrowing::Promotions))
+       analyses.getPolicy(node).floats == Narrowing::Promotions))
     saving += 16 * getWeight(&node) * request.costs.conversion;
   // Where nothing else decides, a variable joins the float code next to it.
   bool leansNarrow = node.isOperation() || isVariableMark(node.op);
@@ -161,12 +161,9 @@ void Regions::addTextConstraints(const TextConstraints &text) {
     tie(getVertex(site), MinCut::sink);
 }
 
-/// The nodes that the policy allows to narrow.
-static std::vector<bool> findCovered(const Analyses &analyses) {
+/// The nodes that `--float=promotions` would allow to narrow.
+static std::vector<bool> findPromoted(const Analyses &analyses) {
   const PlanRequest &request = analyses.request;
-  if (request.policy.floats != Narrowing::Promotions)
-    return std::vector(analyses.graph.size(),
-                       request.policy.floats != Narrowing::Keep);
   return analyses.hazards.spread(
       Hazards::Towards::Inputs,
       [&](const Node *node) {
@@ -180,13 +177,43 @@ static std::vector<bool> findCovered(const Analyses &analyses) {
       });
 }
 
+/// The nodes that the policy allows to narrow.
+static std::vector<bool> findCovered(const Analyses &analyses) {
+  std::vector<bool> promoted = findPromoted(analyses);
+  auto allows = [&](const Node *node) {
+    Narrowing floats = analyses.getPolicy(*node).floats;
+    return floats == Narrowing::Promotions
+               ? static_cast<bool>(promoted[node->id])
+               : floats != Narrowing::Keep;
+  };
+  // What only joins paths has no location, and so goes by what it leads to.
+  bool hasContexts = !analyses.request.facts.attachments.empty();
+  auto isPlaceless = [&](const Node *node) {
+    return hasContexts && node->is(Carrier) &&
+           getFrames(node->location).empty();
+  };
+  std::vector<bool> covered = analyses.hazards.spread(
+      Hazards::Towards::Inputs,
+      [&](const Node *node) {
+        return !isPlaceless(node) && !allows(node) &&
+               (!hasContexts || node->block);
+      },
+      isPlaceless);
+  covered.flip();
+  return covered;
+}
+
 /// Explains a node that no rule keeps and the policy leaves alone.
-static void keepByPolicy(Decision &decision, Narrowing floats) {
-  bool keepsAll = floats == Narrowing::Keep;
+static void keepByPolicy(Decision &decision, const Node &node,
+                         const Analyses &analyses) {
+  bool keepsAll = analyses.getPolicy(node).floats != Narrowing::Promotions;
+  std::string cause = analyses.steering.describePolicy(
+      node.location, node.block,
+      keepsAll ? "--float=keep" : "--float=promotions");
   decision.rule = keepsAll ? Rule::Policy : Rule::Deliberate;
-  decision.reason = keepsAll ? "--float=keep asks for it"
-                             : "the code asks for double, and "
-                               "--float=promotions leaves that alone";
+  decision.reason = keepsAll ? cause + " asks for it"
+                             : "the code asks for double, and " + cause +
+                                   " leaves that alone";
 }
 
 void planFloats(const Analyses &analyses, Plan &plan) {
@@ -221,7 +248,7 @@ void planFloats(const Analyses &analyses, Plan &plan) {
                  1.0);
     bool isUneditable = text && !getEditableSite(node.location, *text);
     if (!covered[node.id]) {
-      keepByPolicy(decision, request.policy.floats);
+      keepByPolicy(decision, node, analyses);
     } else if (const std::optional<Hold> &hold =
                    analyses.hazards.getHold(&node)) {
       decision.rule = hold->rule;

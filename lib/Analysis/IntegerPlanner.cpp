@@ -67,10 +67,14 @@ static std::vector<Candidate> findCandidates(const Analyses &analyses) {
     decision.fit = fit;
     decision.rule = Rule::IntegerRange;
     decision.reason = "its values are not proven to fit 32 bits";
-    if (analyses.request.policy.integers == Narrowing::Keep) {
+    if (analyses.steering.getPolicy(value.getLoc(), value.getParentBlock())
+            .integers == Narrowing::Keep) {
       decision.fit = {};
       decision.rule = Rule::Policy;
-      decision.reason = "--int=keep asks for it";
+      decision.reason = analyses.steering.describePolicy(value.getLoc(),
+                                                         value.getParentBlock(),
+                                                         "--int=keep") +
+                        " asks for it";
     } else if (analyses.steering.getAction(
                    value.getLoc(), value.getParentBlock()) == Action::Keep) {
       decision.fit = {};

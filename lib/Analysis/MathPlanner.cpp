@@ -40,8 +40,8 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
   if (std::optional<int> power = getSmallPower(node, analyses.ranges);
       power && !analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
     return Shortcut{Rule::SmallPower, "a product", nullptr, *power};
-  if (request.policy.math == MathPolicy::Accurate || !request.costs.isGpu ||
-      (request.text && !request.text->hasIntrinsics))
+  if (analyses.getPolicy(node).math == MathPolicy::Accurate ||
+      !request.costs.isGpu || (request.text && !request.text->hasIntrinsics))
     return std::nullopt;
 
   if (node.math) {
@@ -54,7 +54,7 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
                     intrinsic, 0, !intrinsic->spelling.empty()};
   }
   // `x / 3` should go on reading that way, and `6.0f / 3` should stay 2.
-  if (request.policy.math == MathPolicy::Fast &&
+  if (analyses.getPolicy(node).math == MathPolicy::Fast &&
       analyses.ranges.isConstant(node.inputs[1]))
     return std::nullopt;
   if (dividesByRoot(node, analyses, plan))
@@ -62,7 +62,7 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
   // In source, the division's intrinsic is the next best.
   if (analyses.ranges.getValue(node.inputs[0]) == 1.0 &&
       (!request.text ||
-       (request.policy.math == MathPolicy::Fast &&
+       (analyses.getPolicy(node).math == MathPolicy::Fast &&
         getFastDivision().checkDomain(analyses.ranges.getInputBounds(&node)))))
     return Shortcut{Rule::Reciprocal, "the reciprocal instruction", nullptr, 0,
                     /*canBeWritten=*/false};
@@ -78,7 +78,7 @@ static std::optional<Hold> findObjection(const Node &node,
   if (hazards.isHeldBy(&node, Rule::KeepComment))
     return Hold{Rule::KeepComment, "a comment or the config asks for it"};
   if (shortcut.rule == Rule::SmallPower ||
-      analyses.request.policy.math == MathPolicy::Fastest)
+      analyses.getPolicy(node).math == MathPolicy::Fastest)
     return std::nullopt;
 
   if (hazards.isHeldBy(&node, Rule::ExactInteger))
@@ -110,9 +110,23 @@ static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses,
   }
 }
 
+static void planPair(const Node &node, const Analyses &analyses, Plan &plan) {
+  Decision decision =
+      startDecision(node.location, node.block, Aspect::Math, analyses);
+  decision.isOperation = true;
+  decision.outcome = Outcome::Narrowed;
+  decision.rule = Rule::FloatPair;
+  decision.ground = Ground::Assumed;
+  decision.reason = "the config asks for a second float, which keeps what each "
+                    "addition loses";
+  plan.add(std::move(decision));
+}
+
 void planMath(const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
   for (const Node &node : analyses.graph.getNodes()) {
+    if (analyses.hazards.isPaired(&node) && endsAsFloat(node, plan))
+      planPair(node, analyses, plan);
     // In text, a copy with nothing to gain still has to bear what the others
     // choose.
     bool isConstant = analyses.ranges.isConstant(&node);
@@ -142,8 +156,8 @@ void planMath(const Analyses &analyses, Plan &plan) {
       decision.rule = Rule::Uneditable;
       decision.reason = "CUDA C++ has no name for " + shortcut->name;
     } else {
-      bool isProven =
-          !shortcut->intrinsic || request.policy.math == MathPolicy::Fast;
+      bool isProven = !shortcut->intrinsic ||
+                      analyses.getPolicy(node).math == MathPolicy::Fast;
       decision.outcome = Outcome::Narrowed;
       decision.rule = shortcut->rule;
       decision.exponent = shortcut->exponent;
@@ -151,7 +165,10 @@ void planMath(const Analyses &analyses, Plan &plan) {
       decision.reason =
           shortcut->name +
           (isProven ? " is accurate for the inputs that can reach it"
-                    : " is what --math=fastest asks for");
+                    : " is what " +
+                          analyses.steering.describePolicy(
+                              node.location, node.block, "--math=fastest") +
+                          " asks for");
     }
     plan.add(std::move(decision));
   }

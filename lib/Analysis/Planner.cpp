@@ -85,7 +85,7 @@ static Presets findPresets(const FlowGraph &graph, const Slots &slots,
 
 static Plan planOnce(const Program &program, const PlanRequest &request,
                      bool trustsRanges) {
-  Steering steering(program, request.facts, trustsRanges);
+  Steering steering(program, request, trustsRanges);
   Slots slots(program, request.guards.hasClosure);
   IntegerRanges integers(program, steering);
   FlowGraph graph(program, slots, request.host);
@@ -105,11 +105,14 @@ static Plan planOnce(const Program &program, const PlanRequest &request,
   Plan plan;
   planFloats(analyses, plan);
   planIntegers(analyses, plan);
-  if (request.policy.integers != Narrowing::Keep && request.guards.areWanted)
+  if (request.guards.areWanted && (request.policy.integers != Narrowing::Keep ||
+                                   !request.facts.contexts.empty()))
     planGuards(analyses, plan);
   planMath(analyses, plan);
   if (request.policy.floats == Narrowing::Storage)
     listHeldValues(analyses, plan);
+  if (request.listsFeeders)
+    listFeeds(analyses, plan);
   planAdvice(analyses, plan);
   return plan;
 }

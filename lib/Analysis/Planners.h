@@ -16,6 +16,10 @@ struct Analyses {
   const FlowGraph &graph;
   const FloatRanges &ranges;
   const Hazards &hazards;
+
+  Policy getPolicy(const Node &node) const {
+    return steering.getPolicy(node.location, node.block);
+  }
 };
 
 /// A decision with its place and position filled in.
@@ -40,6 +44,7 @@ void planMath(const Analyses &analyses, Plan &plan);
 
 /// Lists what the numerical rules keep, for `--float=storage`.
 void listHeldValues(const Analyses &analyses, Plan &plan);
+void listFeeds(const Analyses &analyses, Plan &plan);
 /// Runs last.
 void planAdvice(const Analyses &analyses, Plan &plan);
 

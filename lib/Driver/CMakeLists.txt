@@ -7,6 +7,7 @@ gpurw_add_library(gpurwDriver
     Audit.cpp
     AuditFindings.cpp
     AuditFixes.cpp
+    Bodies.cpp
     Compile.cpp
     CompileArrays.cpp
     CompileCuda.cpp
@@ -23,12 +24,15 @@ gpurw_add_library(gpurwDriver
     Launch/NvccSteps.cpp
     Launch/Planned.cpp
     Launch/Step.cpp
+    Launch/Waiting.cpp
     Linking.cpp
     OptionTable.cpp
     Options.cpp
+    OtherFiles.cpp
     Patch.cpp
     PlanFile.cpp
     PolicyChoice.cpp
+    Prepare.cpp
     ProjectFiles.cpp
     Retyping.cpp
     RetypingSearch.cpp
@@ -37,12 +41,19 @@ gpurw_add_library(gpurwDriver
     Session.cpp
     Stages.cpp
     Tasks.cpp
+    Trials/Check.cpp
+    Trials/Experiment.cpp
+    Trials/SourceBuilder.cpp
+    Trials/TrialOptions.cpp
+    Trials/TrialUnit.cpp
+    Trials/Tune.cpp
     UnreadFiles.cpp
     Verify.cpp
     Workspace.cpp
   HEADERS MLIR
-  LINKS gpurwFrontend gpurwHost gpurwPasses gpurwStorage gpurwTarget gpurwRuntime)
+  LINKS gpurwFrontend gpurwHost gpurwPasses gpurwStorage gpurwTarget gpurwTuning
+    gpurwRuntime)
 add_dependencies(gpurwDriver gpurwOptionTable)
 target_include_directories(gpurwDriver PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
-set_source_files_properties(Driver.cpp Session.cpp PROPERTIES
+set_source_files_properties(Driver.cpp Session.cpp Trials/Tune.cpp PROPERTIES
   COMPILE_DEFINITIONS "GPURW_VERSION=\"${PROJECT_VERSION}\"")

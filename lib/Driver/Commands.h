@@ -19,6 +19,9 @@ llvm::Expected<Device> chooseDevice(const Options &options,
                                     llvm::raw_ostream &log);
 /// Returns the program's exit status.
 llvm::Expected<int> runProgram(Session &session);
+/// These two return the exit status.
+llvm::Expected<int> checkProgram(Session &session);
+llvm::Expected<int> tuneProgram(Session &session);
 /// Returns the compiler's exit status.
 llvm::Expected<int> launchCompiler(const Options &options,
                                    const Installation &installation,

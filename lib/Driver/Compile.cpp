@@ -60,6 +60,10 @@ Expected<std::string> buildProgram(Session &session) {
   std::vector<std::string> objects;
   bool mayHaveKernels = false;
   for (const std::string &file : session.options.files) {
+    if (session.parses && session.parses->objects.contains(file)) {
+      objects.push_back(session.parses->objects[file]);
+      continue;
+    }
     Expected<CompiledFile> compiled = isLinkerInput(file)
                                           ? CompiledFile{{}, file, true}
                                           : compileFile(session, file);
@@ -67,6 +71,8 @@ Expected<std::string> buildProgram(Session &session) {
       return compiled.takeError();
     objects.push_back(compiled->object);
     mayHaveKernels |= compiled->hasKernels;
+    if (session.parses && !compiled->hasKernels)
+      session.parses->objects[file] = compiled->object;
   }
   if (!mayHaveKernels)
     for (const std::string &file : session.options.files)
@@ -110,8 +116,13 @@ static Error collectOutputs(Session &session,
     session.warnOfNoKernel(file);
   if (Error error = session.checkKernelNames())
     return error;
-  if (options.emit == Emit::Obj)
-    return addOutput(compiled->object, {options.output, ""}, outputs);
+  if (options.emit == Emit::Obj) {
+    if (Error error =
+            addOutput(compiled->object, {options.output, ""}, outputs))
+      return error;
+    return addCargo(outputs.back().contents, session.cargo)
+        .moveInto(outputs.back().contents);
+  }
   if (compiled->code.empty())
     return inputError("there is no device code to write", {file});
   if (options.emit == Emit::Fatbin)

@@ -11,6 +11,7 @@
 #include "gpu-rewrite/Target/CPU.h"
 #include "gpu-rewrite/Target/Images.h"
 
+#include "Trials/TrialUnit.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -21,12 +22,18 @@ namespace {
 class ArrayProgram {
 public:
   ArrayProgram(Session &session, const std::string &file)
-      : session(session), options(session.options), file(file) {}
+      : session(session), options(session.options), file(file),
+        trial(session, file, /*isCuda=*/false) {}
 
   Expected<CompiledFile> compile();
 
 private:
+  Expected<std::unique_ptr<Module>> read(const ParseJob &job);
+  Error extract(ParseJob job);
   Error parseAndExtract();
+  bool isTriedOnCpu() const {
+    return options.trial && options.trial->device == "cpu";
+  }
   Expected<bool> buildsForGpu();
   Expected<PlannedModule> plan(const DeviceCosts &costs, bool reports);
   Error compileForGpus(bool reports);
@@ -36,6 +43,7 @@ private:
   Session &session;
   const Options &options;
   const std::string &file;
+  TrialUnit trial;
   SourceFacts facts;
   HostFacts closures;
   std::unique_ptr<Module> host;
@@ -47,32 +55,71 @@ private:
 
 } // namespace
 
+/// Leaves `facts` as those of the result.
+Expected<std::unique_ptr<Module>> ArrayProgram::read(const ParseJob &job) {
+  Expected<ParsedCopy> parsed = session.read(job);
+  if (!parsed)
+    return parsed.takeError();
+  std::unique_ptr<Module> module = std::move(parsed->module);
+  facts = std::move(parsed->facts);
+  for (const ArrayKernel &kernel : findArrayKernels(*module))
+    if (Error error = parsed->file->checkClosure(kernel.item))
+      return error;
+  if (Error error = tieExpressionsToLines(*module, facts))
+    return error;
+  separateFromPlainBuilds(*module);
+  return module;
+}
+
+/// Libraries choose their tables and tolerances by the size of `long double`.
+/// So where kernels reach one, they are taken from a parse in which it is a
+/// double.
+Error ArrayProgram::extract(ParseJob job) {
+  std::unique_ptr<Module> shortened;
+  if (usesLongDouble(*host, items)) {
+    job.hasShortLongDouble = true;
+    job.showsWarnings = false;
+    if (Error error = read(job).moveInto(shortened))
+      return error;
+    if (!all_of(items,
+                [&](StringRef item) { return shortened->getFunction(item); }))
+      return inputError(
+          "which kernels there are depends on the size of 'long double', "
+          "which on a device is a double",
+          {file});
+    if (!options.isQuiet)
+      session.printer.print({file}, SourceMgr::DK_Remark,
+                            "in kernels 'long double' is computed as 'double'");
+  }
+  PortJob port{session.installation, items, facts,
+               session.otherFiles.makeFinder(file, "", facts)};
+  Error error =
+      extractKernels(shortened ? *shortened : *host, port).moveInto(extracted);
+  if (Error unread = session.otherFiles.takeError(); unread || error)
+    return joinErrors(std::move(unread), std::move(error));
+  session.noteMatches(facts, file);
+  simplifyKernels(*extracted, items);
+  PendingRefusals none;
+  return finishPorting(*extracted, facts, none);
+}
+
 Error ArrayProgram::parseAndExtract() {
   Expected<ParseJob> job =
       session.makeJob(file, options.archs.front(), /*isCuda=*/false);
   if (!job)
     return job.takeError();
-  std::unique_ptr<ParsedFile> parsed;
-  if (Error error =
-          parse(*job, session.llvmContext, session.log).moveInto(parsed))
+  if (Error error = read(*job).moveInto(host))
     return error;
-  host = std::move(parsed->module);
-  facts = std::move(parsed->facts);
-  parsed.reset();
-  tieExpressionsToLines(*host, facts);
-  separateFromPlainBuilds(*host);
+  session.carry(*host, facts);
   kernels = findArrayKernels(*host);
   for (const ArrayKernel &kernel : kernels)
     items.push_back(kernel.item);
   compiled.hasKernels = !kernels.empty();
   if (!compiled.hasKernels)
     return Error::success();
-  if (Error error = extractKernels(*host, items, session.installation)
-                        .moveInto(extracted))
+  if (Error error = extract(*job))
     return error;
-  simplifyKernels(*extracted, items);
-  if (Error error = checkDeviceSupport(*extracted, facts))
-    return error;
+  trial.describe(*extracted, items, facts);
   return options.policy.rewrite
              ? findClosureFacts(*host, *extracted).moveInto(closures)
              : Error::success();
@@ -116,6 +163,8 @@ Error ArrayProgram::compileForGpus(bool reports) {
         plan(options.gpuCosts, reports && compiled.code.empty());
     if (!planned)
       return planned.takeError();
+    if (!isTriedOnCpu() && !trial.isShadow())
+      trial.take(*planned, facts, options.gpuCosts);
     if (Error error = generateDeviceCode(session, *planned, arch, kernels)
                           .moveInto(compiled.code.emplace_back()))
       return error;
@@ -124,23 +173,32 @@ Error ArrayProgram::compileForGpus(bool reports) {
 }
 
 Error ArrayProgram::compileForCpu(bool reports, KernelCode &code) {
-  Expected<PlannedModule> planned = plan(getCpuCosts(), reports);
+  DeviceCosts costs =
+      trial.isShadow() && !isTriedOnCpu() ? options.gpuCosts : getCpuCosts();
+  Expected<PlannedModule> planned = plan(costs, reports);
   if (!planned)
     return planned.takeError();
+  if (isTriedOnCpu() || trial.isShadow())
+    trial.take(*planned, facts, costs);
   if (Error error =
           applyPlan(session, *planned, /*forCpu=*/true).moveInto(code.cpu))
     return error;
   Expected<std::vector<CpuKernelFacts>> found = addCpuEntries(
       *code.cpu, kernels,
       options.policy.rewrite ? session.installation.getResource("VectorMath.bc")
-                             : "");
+                             : "",
+      /*vectorizes=*/!trial.isShadow());
   if (!found)
     return found.takeError();
+  bool hasAccuratePart = any_of(facts.attachments, [&](const Attachment &each) {
+    return facts.contexts[each.context].policy.math == MathPolicy::Accurate;
+  });
   for (auto [item, kernel] : zip(items, *found)) {
     // The CPU's switch would flush doubles too, which were kept for a reason.
-    code.flushesSubnormals.push_back(options.policy.flushesSubnormalsOnCpu() &&
-                                     !kernel.computesInDouble);
-    if (!kernel.obstacle.empty())
+    code.flushesSubnormals.push_back(
+        options.policy.flushesSubnormalsOnCpu() && !trial.isShadow() &&
+        !kernel.computesInDouble && !hasAccuratePart);
+    if (!kernel.obstacle.empty() && !trial.isShadow())
       session.printer.print(
           findUserPosition(*extracted->getFunction(item), facts),
           SourceMgr::DK_Remark,
@@ -160,7 +218,14 @@ Error ArrayProgram::embed(bool reports) {
     if (Error error = readFile(*fatbin).moveInto(code.fatbin))
       return error;
   }
-  return embedKernels(*host, kernels, std::move(code));
+  const ProbedUnit *probes = trial.getProbes();
+  if (probes)
+    code.descriptions = probes->descriptions;
+  if (Error error = embedKernels(*host, kernels, std::move(code)))
+    return error;
+  if (probes)
+    addArrayProbes(*host, *probes);
+  return trial.save();
 }
 
 Expected<CompiledFile> ArrayProgram::compile() {

@@ -2,6 +2,7 @@
 
 #include "HostSide.h"
 #include "Stages.h"
+#include "Trials/TrialUnit.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Findings.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -15,7 +16,8 @@ namespace {
 class CudaFile {
 public:
   CudaFile(Session &session, const ParseJob &job)
-      : session(session), host(session, job) {}
+      : session(session), host(session, job),
+        trial(session, job.file, /*isCuda=*/true) {}
 
   Error compileDeviceSide(const ParseJob &job);
   Error compileHostSide(StringRef fatbin);
@@ -23,10 +25,13 @@ public:
   CompiledFile compiled;
 
 private:
+  Error port(Module &module, const ParseJob &job, ArrayRef<std::string> kernels,
+             SourceFacts &facts);
   void addHostGuards(Plan &plan);
 
   Session &session;
   HostSide host;
+  TrialUnit trial;
   /// Those of all architectures. A launch has to pass every one of its
   /// kernel's.
   std::vector<Guard> hostGuards;
@@ -81,15 +86,28 @@ void CudaFile::addHostGuards(Plan &plan) {
   }
 }
 
+Error CudaFile::port(Module &module, const ParseJob &job,
+                     ArrayRef<std::string> kernels, SourceFacts &facts) {
+  FindDefinition findElsewhere =
+      session.otherFiles.makeFinder(job.file, job.arch, facts);
+  auto find = [&](StringRef symbol, bool forDevice) {
+    const GlobalValue *own = forDevice ? nullptr : host.findDefinition(symbol);
+    return own ? own : findElsewhere(symbol, forDevice);
+  };
+  Error error = portHostCode(
+      module, {session.installation, kernels, facts, find, job.policy.rewrite});
+  session.noteMatches(facts, job.file);
+  return joinErrors(session.otherFiles.takeError(), std::move(error));
+}
+
 /// The file is parsed for each architecture, since `__CUDA_ARCH__` differs.
 Error CudaFile::compileDeviceSide(const ParseJob &job) {
   std::unique_ptr<Module> module;
   PlanRequest request = session.startRequest(session.options.gpuCosts);
   request.guards.areWanted = true;
-  std::unique_ptr<ParsedFile> parsed;
-  if (Error error =
-          parse(job, session.llvmContext, session.log).moveInto(parsed))
-    return error;
+  Expected<ParsedCopy> parsed = session.read(job);
+  if (!parsed)
+    return parsed.takeError();
   module = std::move(parsed->module);
   request.facts = std::move(parsed->facts);
   const BuildSettings &build = session.options.build;
@@ -97,9 +115,12 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
   std::set<std::string> usersOwn;
   for (const Function &function : *module)
     if (namesUnfollowed && function.isDeclaration() &&
-        parsed->isDeclaredByUser(function.getName()))
+        parsed->file->isDeclaredByUser(function.getName()))
       usersOwn.insert(function.getName().str());
-  parsed.reset();
+  parsed->file.reset();
+  session.carry(*module, request.facts, job.arch);
+  if (compiled.code.empty())
+    host.carry(request.facts);
 
   markApproximations(*module, build.approximations);
 
@@ -107,13 +128,18 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
       getNames(session.chooseKernels(findCudaKernels(*module)));
   compiled.hasKernels |= !findCudaKernels(*module).empty();
   sharedBytes = std::max(sharedBytes, countSharedBytes(*module));
-  if (job.policy.rewrite) {
-    if (!build.isRelocatable && !build.keepsDeviceFunctions)
-      hideDeviceFunctions(*module);
-    simplifyKernels(*module, kernels);
-  } else {
+  if (!job.policy.rewrite)
     kernels.clear();
-  }
+  else if (!build.isRelocatable && !build.keepsDeviceFunctions)
+    hideDeviceFunctions(*module);
+  if (Error error = port(*module, job, kernels, request.facts))
+    return error;
+  trial.describe(*module, getNames(findCudaKernels(*module)), request.facts);
+  if (job.policy.rewrite)
+    simplifyKernels(*module, kernels);
+  PendingRefusals refusals;
+  if (Error error = finishPorting(*module, request.facts, refusals))
+    return error;
   std::set<std::string> unfollowed;
   if (namesUnfollowed)
     unfollowed = findCallsOfOtherFiles(*module, kernels, usersOwn);
@@ -138,6 +164,8 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
                                 "' are not followed: another file defines it, "
                                 "and there it stays as it is");
   }
+  trial.take(*planned, request.facts, request.costs);
+  planned->refusals = std::move(refusals);
   addHostGuards(planned->plan);
   auto symbols = host.choosePrivateSymbols(kernels);
   if (!symbols)
@@ -149,7 +177,9 @@ Error CudaFile::compileDeviceSide(const ParseJob &job) {
 Error CudaFile::compileHostSide(StringRef fatbin) {
   erase_if(hostGuards,
            [&](const Guard &guard) { return !twinned.contains(guard.kernel); });
-  return host.compile(fatbin, hostGuards, sharedBytes)
+  if (Error error = trial.save())
+    return error;
+  return host.compile(fatbin, hostGuards, sharedBytes, trial.getProbes())
       .moveInto(compiled.object);
 }
 

@@ -44,7 +44,8 @@ static Error checkChoice(const Options &options,
     return inputError(
         "a CUDA program runs on a GPU or with --device=emulator; --device=cpu "
         "is for programs that use the array library");
-  if (options.device == Device::Cuda)
+  // A launcher may reach a GPU that this machine lacks.
+  if (options.device == Device::Cuda && options.trials.launcher.empty())
     if (cuda_status gpu = probe_cuda(); !gpu.is_usable)
       return inputError("--device=cuda needs a GPU, but " + gpu.description +
                         "; --device=emulator needs none");

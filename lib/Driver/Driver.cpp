@@ -24,8 +24,7 @@ static Error checkInputs(const Options &options) {
       return inputError("cannot tell what '" + file +
                         "' is; its name should end in one of " +
                         listExtensions(links));
-    if (options.command == Command::Compile &&
-        sys::fs::equivalent(file, options.output))
+    if (!options.onlyReadsSource() && sys::fs::equivalent(file, options.output))
       return inputError("-o would overwrite the input '" + file + "'");
     if (sys::fs::equivalent(file, options.fixesFile))
       return inputError("--export-fixes would overwrite the input '" + file +
@@ -34,12 +33,6 @@ static Error checkInputs(const Options &options) {
       return inputError("--stats would overwrite the input '" + file + "'");
   }
   return Error::success();
-}
-
-static std::vector<std::string> listSources(const Options &options) {
-  std::vector<std::string> sources;
-  copy_if(options.files, std::back_inserter(sources), isSourceFile);
-  return sources;
 }
 
 static Expected<int> runCommand(ArrayRef<const char *> arguments,
@@ -71,9 +64,10 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
   std::unique_ptr<ProjectFiles> files;
   if (Error error = options->onlyReadsSource()
                         ? ProjectFiles::find(*options).moveInto(files)
-                        : options->settlePolicy(listSources(*options)))
+                        : options->settlePolicy(options->listSources()))
     return error;
-  if (options->command == Command::Run)
+  if (options->command == Command::Run ||
+      (options->runsTrials() && options->trials.build.empty()))
     if (Error error = chooseDevice(*options, *installation, log)
                           .moveInto(options->device))
       return error;
@@ -84,6 +78,10 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
       return error;
   if (options->command == Command::Run)
     return runProgram(session);
+  if (options->command == Command::Check)
+    return checkProgram(session);
+  if (options->command == Command::Tune)
+    return tuneProgram(session);
   if (options->command == Command::Audit)
     return auditFiles(session, *files);
   if (options->command == Command::Doctor)
@@ -106,6 +104,8 @@ int runDriver(ArrayRef<const char *> arguments, raw_ostream &out,
       [&](const InputError &error) {
         printer.print(error.getPosition(), SourceMgr::DK_Error,
                       error.message());
+        for (const Note &note : error.getNotes())
+          printer.note(note.position, note.text);
         status = badInputStatus;
       },
       [&](const ErrorInfoBase &error) {

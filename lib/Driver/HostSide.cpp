@@ -20,16 +20,39 @@ HostSide::HostSide(Session &session, ParseJob job)
 }
 
 Expected<std::unique_ptr<Module>> HostSide::load() {
+  std::string key =
+      job.file + (job.policy.flushesSubnormalsOnGpu() ? "+" : "-");
+  if (!bitcode && session.parses && session.parses->hostSides.contains(key))
+    bitcode = session.parses->hostSides[key];
   if (!bitcode) {
     raw_string_ostream log(messages);
     raw_string_ostream os(bitcode.emplace());
     LLVMContext context;
     if (std::unique_ptr<Module> host = generateHostSide(job, context, log))
       WriteBitcodeToFile(*host, os);
+    if (session.parses)
+      session.parses->hostSides[key] = *bitcode;
   }
   if (bitcode->empty())
     return nullptr;
   return parseBitcodeFile({*bitcode, job.file}, session.llvmContext);
+}
+
+const GlobalValue *HostSide::findDefinition(StringRef symbol) {
+  if (!definitions)
+    definitions = expectedToOptional(load()).value_or(nullptr);
+  GlobalValue *global =
+      definitions ? definitions->getNamedValue(symbol) : nullptr;
+  return global && !global->isDeclaration() && !global->hasWeakAnyLinkage()
+             ? global
+             : nullptr;
+}
+
+void HostSide::carry(SourceFacts facts) {
+  facts.ranges.clear();
+  if (session.carriesBodies())
+    if (auto host = expectedToOptional(load()).value_or(nullptr))
+      session.carry(*host, facts);
 }
 
 Error HostSide::inform(const Module &device, PlanRequest &request) {
@@ -64,7 +87,8 @@ HostSide::choosePrivateSymbols(ArrayRef<std::string> kernels) {
 
 Expected<std::string> HostSide::compile(StringRef fatbin,
                                         ArrayRef<Guard> guards,
-                                        uint64_t sharedBytes) {
+                                        uint64_t sharedBytes,
+                                        const ProbedUnit *probes) {
   Expected<std::unique_ptr<Module>> loaded = load();
   if (!loaded)
     return loaded.takeError();
@@ -80,6 +104,8 @@ Expected<std::string> HostSide::compile(StringRef fatbin,
     guardsOfKernel[guard.kernel].push_back(guard);
   for (ArrayRef<Guard> own : make_second_range(guardsOfKernel))
     dispatchOnHost(host, own, sharedBytes);
+  if (probes)
+    addCudaProbes(host, *probes);
   // Relocatable kernels that keep their symbols are merged, and so are their
   // stubs.
   if (!build.sharesInstantiations)

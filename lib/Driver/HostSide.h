@@ -4,6 +4,7 @@
 #define GPU_REWRITE_DRIVER_HOSTSIDE_H
 
 #include "Session.h"
+#include "gpu-rewrite/Host/Host.h"
 
 namespace gpurw {
 
@@ -17,6 +18,12 @@ public:
   /// does not compile, which only `compile` has to report.
   llvm::Error inform(const llvm::Module &device, PlanRequest &request);
 
+  /// Null if the host's code has none, or does not compile.
+  const llvm::GlobalValue *findDefinition(llvm::StringRef symbol);
+  /// Has the object carry this side, steered by the lines of the device's
+  /// `facts`.
+  void carry(SourceFacts facts);
+
   /// In relocatable code, the linker would merge the copies of a kernel that
   /// different files have narrowed. This gives each of `kernels` that is in
   /// that danger, and each twin, a symbol of its own.
@@ -25,10 +32,11 @@ public:
 
   /// Returns the name of an object with `fatbin` in it, and with the tests of
   /// `guards` at the launches. `sharedBytes` bounds any kernel's static shared
-  /// memory.
+  /// memory. `probes` is null outside a trial.
   llvm::Expected<std::string> compile(llvm::StringRef fatbin,
                                       llvm::ArrayRef<Guard> guards,
-                                      uint64_t sharedBytes);
+                                      uint64_t sharedBytes,
+                                      const ProbedUnit *probes);
 
 private:
   llvm::Expected<std::unique_ptr<llvm::Module>> load();
@@ -37,6 +45,7 @@ private:
   ParseJob job;
   /// Once Clang has run. Empty if it has failed.
   std::optional<std::string> bitcode;
+  std::unique_ptr<llvm::Module> definitions;
   std::string messages;
   std::map<std::string, std::string> privateSymbols;
 };

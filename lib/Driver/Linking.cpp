@@ -5,6 +5,7 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Numerics/MathTable.h"
+#include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 
 #include "gpu-rewrite/Plan/Findings.h"
@@ -14,6 +15,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -132,14 +134,6 @@ static std::optional<unsigned> findDefinition(const std::deque<Unit> &units,
   return found;
 }
 
-static void addFacts(const SourceFacts &more, SourceFacts &facts) {
-  facts.userFiles.insert(more.userFiles.begin(), more.userFiles.end());
-  append_range(facts.directives, more.directives);
-  facts.ranges.insert(more.ranges.begin(), more.ranges.end());
-  facts.promoted.insert(more.promoted.begin(), more.promoted.end());
-  facts.hasFastMath |= more.hasFastMath;
-}
-
 static Error linkCallees(Module &module, const std::deque<Unit> &units,
                          LinkedKernels &kernels) {
   const Unit &own = units[kernels.unit];
@@ -173,9 +167,28 @@ static Error linkCallees(Module &module, const std::deque<Unit> &units,
         return internalError("cannot link '" + units[number].command.file +
                              "' into '" + own.command.file + "'");
       if (kernels.units.insert(number).second)
-        addFacts(units[number].facts, kernels.request.facts);
+        kernels.request.facts.add(units[number].facts);
     }
   }
+}
+
+/// No annotation helps a function that a device cannot run.
+static Error checkHostCode(const Module &device, const SourceFacts &facts) {
+  if (none_of(device,
+              [](const Function &each) {
+                return each.hasFnAttribute(hostAttribute);
+              }) &&
+      none_of(device.globals(), [](const GlobalVariable &each) {
+        return each.hasAttribute(hostAttribute);
+      }))
+    return Error::success();
+  PendingRefusals unused;
+  return handleErrors(finishPorting(*CloneModule(device), facts, unused),
+                      [](std::unique_ptr<Refusal> refusal) {
+                        return refusal->lacksDefinition
+                                   ? Error::success()
+                                   : Error(std::move(refusal));
+                      });
 }
 
 Error linkKernels(Session &worker, const std::deque<Unit> &units,
@@ -208,15 +221,21 @@ Error linkKernels(Session &worker, const std::deque<Unit> &units,
                    : "no file of this run defines it"));
 
   std::unique_ptr<Module> host;
+  PortJob job{worker.installation, unit.kernels, kernels.request.facts};
+  job.isForSource = worker.options.command == Command::Rewrite;
   if (unit.command.isCuda) {
     hideDeviceFunctions(*module, /*exceptions=*/unit.kernels);
+    if (Error error = portHostCode(*module, job))
+      return error;
   } else {
     host = std::move(module);
-    if (Error error = extractKernels(*host, unit.kernels, worker.installation)
-                          .moveInto(module))
+    if (Error error = extractKernels(*host, job).moveInto(module))
       return error;
   }
   simplifyKernels(*module, unit.kernels);
+  if (unit.command.isCuda && job.isForSource)
+    if (Error error = checkHostCode(*module, kernels.request.facts))
+      return error;
   addOrigins(*module, unit.kernels, kernels.outOfLine);
   if (unit.command.isCuda && readsHost)
     if (Error error =

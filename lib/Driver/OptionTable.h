@@ -34,6 +34,11 @@ struct CommandInfo {
 llvm::ArrayRef<CommandInfo> getCommands();
 const CommandInfo &describe(Command command);
 
+// Trials/TrialOptions.cpp
+
+llvm::Error parseTrials(const llvm::opt::InputArgList &arguments,
+                        Options &options);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_LIB_DRIVER_OPTIONTABLE_H

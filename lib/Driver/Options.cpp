@@ -25,12 +25,28 @@ static constexpr StringLiteral sourceExtensions[] = {
     ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".C"};
 static constexpr StringLiteral linkerExtensions[] = {".o", ".a", ".so"};
 
+static constexpr std::pair<StringRef, Device> devices[] = {
+    {"auto", Device::Auto},
+    {"cuda", Device::Cuda},
+    {"cpu", Device::Cpu},
+    {"emulator", Device::Emulator}};
+
+StringRef getName(Device device) {
+  return devices[static_cast<unsigned>(device)].first;
+}
+
 bool isLinkerInput(StringRef file) {
   return is_contained(linkerExtensions, sys::path::extension(file));
 }
 
 bool isSourceFile(StringRef file) {
   return is_contained(sourceExtensions, sys::path::extension(file));
+}
+
+std::vector<std::string> Options::listSources() const {
+  std::vector<std::string> sources;
+  copy_if(files, std::back_inserter(sources), isSourceFile);
+  return sources;
 }
 
 std::string listExtensions(bool withLinkerInputs) {
@@ -70,12 +86,8 @@ static Error parseChoices(const InputArgList &arguments, Options &options) {
   if (Error error =
           choose<MathPolicy>(arguments, OPT_Math, mathPolicies, choices.math))
     return error;
-  if (Error error = choose<Device>(arguments, OPT_Device,
-                                   {{"auto", Device::Auto},
-                                    {"cuda", Device::Cuda},
-                                    {"cpu", Device::Cpu},
-                                    {"emulator", Device::Emulator}},
-                                   options.device))
+  if (Error error =
+          choose<Device>(arguments, OPT_Device, devices, options.device))
     return error;
   return choose<Emit>(arguments, OPT_Emit,
                       {{"exe", Emit::Exe},
@@ -160,9 +172,12 @@ static Error checkOwners(const InputArgList &arguments, Command command) {
     std::vector<std::string> owners;
     for (const CommandInfo &info : getCommands())
       if (option.hasVisibilityFlag(info.visibility))
-        owners.push_back(("'gpu-rewrite " + info.name + "'").str());
+        owners.push_back(
+            ((owners.empty() ? "'gpu-rewrite " : "'") + info.name + "'").str());
+    std::string last = owners.size() > 1 ? " and " + owners.back() : "";
+    owners.resize(std::max<size_t>(owners.size(), 2) - 1);
     return inputError("'" + given->getSpelling().rtrim('=') +
-                      "' is an option of " + llvm::join(owners, " and "));
+                      "' is an option of " + llvm::join(owners, ", ") + last);
   }
   return Error::success();
 }
@@ -179,7 +194,7 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
     return inputError("'launch' needs a compiler and its arguments, as in "
                       "'gpu-rewrite launch nvcc -c kernel.cu'");
   if (options.command != Command::Launch && options.files.empty() &&
-      !arguments.hasArg(OPT_Database))
+      !arguments.hasArg(OPT_Database, OPT_Build, OPT_Run))
     return inputError("no input file; see --help");
   for (const Arg *given :
        arguments.filtered(OPT_Output, OPT_OutDir, OPT_Stats, OPT_Config,
@@ -223,27 +238,6 @@ static Error checkFit(const InputArgList &arguments, const Options &options) {
     return inputError(
         "several files need --out-dir, --diff, -i or --export-fixes");
   return Error::success();
-}
-
-static std::string quoteForShell(StringRef word) {
-  if (!word.empty() && all_of(word, [](char c) {
-        return isAlnum(c) || StringRef("_-+=,./:@").contains(c);
-      }))
-    return word.str();
-  return "'" + join(split(word, '\''), "'\\''") + "'";
-}
-
-std::string Options::spellWith(StringRef option) const {
-  // A step of a build cannot narrow buffers by itself.
-  if (command == Command::Launch && option == "--all")
-    return "gpu-rewrite -p BUILD --all --save-plan=plan.json, and "
-           "--plan=plan.json here";
-  std::vector<std::string> all = words;
-  all.insert(find(all, "--"), option.str());
-  return join(map_range(all, quoteForShell), " ") +
-         (compilerCommand.empty()
-              ? ""
-              : " " + quoteForShell(compilerCommand.front()) + " ...");
 }
 
 static Error parseProject(const InputArgList &arguments, Options &options) {
@@ -370,7 +364,9 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (arguments.hasArg(OPT_Emulator))
     options.device = Device::Emulator;
   options.policy.rewrite = !arguments.hasArg(OPT_NoRewrite);
-  options.policy.force = arguments.hasArg(OPT_Force);
+  options.choices.force = arguments.hasArg(OPT_Force);
+  options.plugins = arguments.getAllArgValues(OPT_LoadPassPlugin);
+  options.carriesBodies = !arguments.hasArg(OPT_NoBodies);
   options.kernels = arguments.getAllArgValues(OPT_Kernel);
   options.explains = arguments.hasArg(OPT_Explain);
   options.output = arguments.getLastArgValue(OPT_Output);
@@ -394,6 +390,8 @@ Expected<Options> Options::parse(ArrayRef<const char *> all) {
   if (Error error = parseProject(arguments, options))
     return error;
   if (Error error = checkFit(arguments, options))
+    return error;
+  if (Error error = parseTrials(arguments, options))
     return error;
   return options;
 }

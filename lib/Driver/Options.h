@@ -9,13 +9,27 @@
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
+#include "gpu-rewrite/Tuning/Request.h"
+#include "gpu-rewrite/Tuning/Settings.h"
 #include <vector>
 
 namespace gpurw {
 
-enum class Command : uint8_t { Rewrite, Compile, Run, Audit, Launch, Doctor };
+enum class Command : uint8_t {
+  Rewrite,
+  Compile,
+  Run,
+  Audit,
+  Check,
+  Tune,
+  Launch,
+  Doctor
+};
 enum class Emit : uint8_t { Exe, Obj, Ptx, Cubin, Fatbin, Mlir, Llvm };
 enum class Device : uint8_t { Auto, Cuda, Cpu, Emulator };
+
+/// As `--device` spells it.
+llvm::StringRef getName(Device device);
 
 /// The costs of the one of `archs` that is slowest at FP64.
 std::optional<DeviceCosts> findSlowest(llvm::ArrayRef<std::string> archs);
@@ -46,6 +60,10 @@ struct BuildSettings {
   /// Whether another library's kernel of the same name may replace one of
   /// these.
   bool letsKernelsBeReplaced = false;
+  /// The other sources, objects and libraries of the program, once it is
+  /// linked.
+  std::vector<std::string> otherFiles;
+  bool isAtLink = false;
 };
 
 struct Options {
@@ -58,9 +76,17 @@ struct Options {
   /// The config file that steers `source`, if any.
   std::optional<std::string> findConfig(llvm::StringRef source) const;
 
-  /// This command line with `option` added, quoted for a shell.
+  /// Makes these the options of one build of a trial.
+  void adopt(TrialRequest request);
+  std::vector<std::string> listSources() const;
+
+  /// This command line with `option` added, quoted for a shell. For "check" it
+  /// is the command that would check the result.
   std::string spellWith(llvm::StringRef option) const;
 
+  bool runsTrials() const {
+    return command == Command::Check || command == Command::Tune;
+  }
   bool onlyReadsSource() const {
     return command == Command::Rewrite || command == Command::Audit;
   }
@@ -100,6 +126,7 @@ struct Options {
   bool isQuiet = false;
   std::string configFile;
   std::string reportFile;
+  std::vector<std::string> plugins;
 
   bool fixes = false;
   std::string baselineFile;
@@ -127,7 +154,13 @@ struct Options {
   /// What `launch` stands in front of.
   std::vector<std::string> compilerCommand;
   bool fallsBack = false;
+  /// Whether an object gets the IR of its functions.
+  bool carriesBodies = false;
   std::string sourceFolder;
+
+  TrialSettings trials;
+  /// Set while a trial is built.
+  std::optional<TrialRequest> trial;
 
   std::string cudaPath;
 

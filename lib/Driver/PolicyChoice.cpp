@@ -21,16 +21,29 @@ std::optional<DeviceCosts> findSlowest(ArrayRef<std::string> archs) {
 }
 
 std::optional<std::string> Options::findConfig(StringRef source) const {
-  if (!policy.rewrite)
+  // The original of a trial is weighed with the same card as the others.
+  if (!policy.rewrite && !trial)
     return std::nullopt;
   if (!configFile.empty())
     return configFile;
+  // The result of `tune` will be the only config.
+  if (trial && trial->replacesTuned)
+    return std::nullopt;
   std::string path = getRealPath(source);
   bool isGenerated = !sourceFolder.empty() &&
                      isWithin(getRealPath("."), path) &&
                      !isWithin(getRealPath(sourceFolder), path);
   return Config::findAbove(isGenerated ? sourceFolder + "/generated"
                                        : source.str());
+}
+
+void Options::adopt(TrialRequest request) {
+  policy.rewrite &= request.kind != TrialRequest::Kind::Original;
+  if (!request.replacesTuned)
+    choices = request.tuning.policy.orElse(choices);
+  if (!request.config.empty())
+    configFile = request.config;
+  trial = std::move(request);
 }
 
 static Error checkCard(const std::optional<std::string> &card, StringRef key,
@@ -44,19 +57,28 @@ static Error checkCard(const std::optional<std::string> &card, StringRef key,
 }
 
 static Expected<PolicyChoices>
-readChoices(const std::optional<std::string> &path) {
+readChoices(const std::optional<std::string> &path, const Options &options) {
+  std::optional<PolicyChoices> tuned;
+  if (options.trial && options.trial->replacesTuned)
+    tuned = options.trial->tuning.policy;
   if (!path)
-    return PolicyChoices();
+    return tuned.value_or(PolicyChoices());
   Expected<std::string> text = readFile(*path);
   if (!text)
     return text.takeError();
   Expected<Config> config = Config::parse(*path, *text);
   if (!config)
     return config.takeError();
+  // Without a plan a build can still follow the lines of a tuning.
+  if (options.command == Command::Launch && options.planFile.empty() &&
+      config->tuned.policy.floats == Narrowing::Storage)
+    config->tuned.policy.floats = Narrowing::Compute;
+  PolicyChoices choices =
+      tuned.value_or(config->tuned.policy).orElse(config->policy);
   if (Error error =
-          checkCard(config->policy.card, "'target-gpu'", config->cardPosition))
+          checkCard(choices.card, "'target-gpu'", config->cardPosition))
     return error;
-  return config->policy;
+  return choices;
 }
 
 Error Options::settlePolicy(ArrayRef<std::string> sources) {
@@ -64,7 +86,7 @@ Error Options::settlePolicy(ArrayRef<std::string> sources) {
     return error;
   std::optional<PolicyChoices> settled;
   for (const std::string &source : sources) {
-    Expected<PolicyChoices> own = readChoices(findConfig(source));
+    Expected<PolicyChoices> own = readChoices(findConfig(source), *this);
     if (!own)
       return own.takeError();
     // An audit looks at the code as it is written.
@@ -77,7 +99,8 @@ Error Options::settlePolicy(ArrayRef<std::string> sources) {
                         "choose with options or --config");
     settled = choices.orElse(*own);
   }
-  auto [floats, integers, math, card] = settled.value_or(choices);
+  auto [floats, integers, math, card, force] = settled.value_or(choices);
+  policy.force = force;
   policy.floats = floats.value_or(policy.floats);
   policy.integers = integers.value_or(policy.integers);
   policy.math = math.value_or(policy.math);

@@ -2,6 +2,7 @@
 
 #include "Retyping.h"
 #include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/Preparation.h"
 #include "gpu-rewrite/Storage/Storage.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -99,7 +100,13 @@ Retyping::combine(const ProjectPatch &later,
   FileEdits all = later.edits;
   for (const auto &[path, middle] : patch.edited) {
     std::vector<std::string> headers;
-    for (const std::string &helper : storage::findHelpers(patch.edits.at(path)))
+    std::vector<std::string> helpers =
+        storage::findHelpers(patch.edits.at(path));
+    if (any_of(patch.edits.at(path), [](const Edit &edit) {
+          return edit.text.starts_with(bothSidesMacro);
+        }))
+      helpers.push_back(bothSidesHeader.str());
+    for (const std::string &helper : helpers)
       if (Error error = readFile(installation.getResource("include/" + helper))
                             .moveInto(headers.emplace_back()))
         return error;

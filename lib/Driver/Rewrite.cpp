@@ -2,6 +2,7 @@
 
 #include "Commands.h"
 #include "Patch.h"
+#include "Prepare.h"
 #include "Retyping.h"
 #include "Tasks.h"
 #include "UnreadFiles.h"
@@ -19,10 +20,11 @@ public:
       : session(session), options(session.options), files(files),
         workspace(session, files) {}
 
+  /// Returns false if the text has been prepared, and must be read again.
+  Expected<bool> read(Preparation &earlier);
   Error run();
 
 private:
-  Error read();
   Reach findReach() const;
   void placeGuards(const Reach &reach);
   Error plan(const ProjectRewriter &rewriter);
@@ -47,15 +49,33 @@ private:
 
 } // namespace
 
-Error Rewrite::read() {
+Expected<bool> Rewrite::read(Preparation &earlier) {
   surveys.resize(workspace.getMostUnits());
   numbers.resize(surveys.size());
-  Error error = workspace.read([&](unsigned unit, const ParsedFile &parsed) {
-    if (options.policy.rewrite)
-      surveys[unit] = parsed.survey(numbers[unit]);
-  });
+  std::vector<Preparation> annotations(surveys.size());
+  if (Error error =
+          workspace.read([&](unsigned unit, const ParsedFile &parsed) {
+            if (!options.policy.rewrite)
+              return;
+            surveys[unit] = parsed.survey(numbers[unit]);
+            annotateUnit(parsed, files.scope, annotations[unit]);
+          }))
+    return error;
   surveys.resize(workspace.units.size());
-  return error;
+  Preparation all;
+  for (const Preparation &each : annotations)
+    all.add(each);
+  if (session.preparations.empty())
+    if (Error error = prepareContexts(workspace, files.scope, all))
+      return error;
+  for (const auto &[position, text] : all.warnings)
+    if (earlier.warnings
+            .emplace(SourcePosition{position.file, position.line}, text)
+            .second)
+      session.printer.print(position, SourceMgr::DK_Warning, text);
+  // The second round annotates what the replacements of the first call.
+  return session.preparations.size() == 2 ||
+         !adoptPreparation(session, workspace, all);
 }
 
 Reach Rewrite::findReach() const {
@@ -231,8 +251,6 @@ Error Rewrite::collectOutputs(const ProjectPatch &patch,
 }
 
 Error Rewrite::run() {
-  if (Error error = read())
-    return error;
   if (!options.printsOneFile())
     sourceFiles = listSourceFiles(
         files.root,
@@ -244,10 +262,13 @@ Error Rewrite::run() {
   ProjectPatch patch(workspace.getTexts(), std::move(*edits));
   if (Error error = verify(session, files, workspace, patch, agreed))
     return error;
-  if (session.retyping)
-    if (Error error = session.retyping->combine(patch, session.installation)
-                          .moveInto(patch))
-      return error;
+  auto layers = to_vector(reverse(session.preparations));
+  layers.push_back(session.retyping);
+  for (const auto &layer : layers)
+    if (layer)
+      if (Error error =
+              layer->combine(patch, session.installation).moveInto(patch))
+        return error;
   report();
   std::vector<OutputFile> outputs;
   if (Error error = collectOutputs(patch, outputs))
@@ -265,7 +286,11 @@ Error rewriteFiles(Session &session, const ProjectFiles &files) {
     return savePlan(session, files);
   if (Error error = retype(session, files))
     return error;
-  return Rewrite(session, files).run();
+  for (Preparation earlier;;) {
+    Rewrite rewrite(session, files);
+    if (Expected<bool> isReady = rewrite.read(earlier); !isReady || *isReady)
+      return isReady ? rewrite.run() : isReady.takeError();
+  }
 }
 
 } // namespace gpurw

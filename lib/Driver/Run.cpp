@@ -24,20 +24,21 @@ static constexpr int timedOutStatus = 124;
 
 static constexpr int statisticsVersion = 1;
 
-/// The emulator logs a line for each launch: four counts, and the kernel.
+/// The emulator logs a line for each launch: its counts, and the kernel.
 static std::string formatStatistics(StringRef launchLog) {
   std::string text;
   raw_string_ostream os(text);
   json::OStream json(os, /*IndentSize=*/2);
   auto writeLaunch = [&](StringRef line) {
-    SmallVector<StringRef, 5> fields;
-    line.split(fields, ' ', /*MaxSplit=*/4);
+    static constexpr StringLiteral keys[] = {"instructions", "fp64",
+                                             "conversions",  "bytes",
+                                             "divisions",    "fp64Divisions"};
+    SmallVector<StringRef> fields;
+    line.split(fields, ' ', /*MaxSplit=*/std::size(keys));
     json.attribute("kernel", json::isUTF8(fields.back())
                                  ? fields.back().str()
                                  : json::fixUTF8(fields.back()));
-    for (auto [key, field] : zip(ArrayRef<StringRef>{"instructions", "fp64",
-                                                     "conversions", "bytes"},
-                                 fields))
+    for (auto [key, field] : zip(keys, fields))
       if (uint64_t count = 0; to_integer(field, count))
         json.attribute(key, count);
   };

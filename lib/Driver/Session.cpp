@@ -6,7 +6,11 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/Preparation.h"
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -58,18 +62,32 @@ Expected<const CudaToolkit &> Session::getToolkit() {
   return toolkit.emplace(std::move(*found));
 }
 
+void Session::addTrial(Tuning &tuning) const {
+  if (!options.trial)
+    return;
+  if (options.trial->replacesTuned)
+    tuning.lines.clear();
+  for (const auto &[anchor, choice] : options.trial->tuning.lines)
+    tuning.lines[anchor] = choice;
+}
+
 Expected<Config *> Session::findConfig(const std::string &file) {
   std::optional<std::string> path = options.findConfig(file);
-  if (!path)
+  if (!options.policy.rewrite || (!path && !options.trial))
     return nullptr;
-  if (configs.contains(*path))
-    return &configs[*path];
-  Expected<std::string> text = readFile(*path);
-  if (!text)
-    return text.takeError();
-  if (Error error = Config::parse(*path, *text).moveInto(configs[*path]))
-    return error;
-  return &configs[*path];
+  if (auto known = configs.find(path.value_or("")); known != configs.end())
+    return &known->second;
+  Config config;
+  if (path) {
+    Expected<std::string> text = readFile(*path);
+    if (!text)
+      return text.takeError();
+    if (Error error = Config::parse(*path, *text).moveInto(config))
+      return error;
+  }
+  tuned.lines.insert(config.tuned.lines.begin(), config.tuned.lines.end());
+  addTrial(config.tuned);
+  return &(configs[path.value_or("")] = std::move(config));
 }
 
 PlanRequest Session::startRequest(const DeviceCosts &costs) const {
@@ -96,6 +114,11 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
     job.inputs = &inputs;
   if (retyping)
     retyping->applyTo(job);
+  for (const auto &layer : preparations)
+    for (const auto &[path, text] : layer->patch.edited)
+      job.texts[path] = text;
+  if (!preparations.empty())
+    job.helpers.insert(job.helpers.begin(), bothSidesHeader.str());
   job.allArchs = options.archs;
   job.showsWarnings = arch == options.archs.front();
   if (options.onlyReadsSource())
@@ -107,6 +130,25 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
     job.toolkit = &*cuda;
   }
   return job;
+}
+
+Expected<ParsedCopy> Session::read(const ParseJob &job) {
+  const Policy &policy = job.policy;
+  std::string key =
+      formatv("{0} {1} {2} {3} {4} {5}", job.file, job.arch, policy.rewrite,
+              policy.flushesSubnormalsOnGpu(),
+              policy.floats == Narrowing::Promotions, job.hasShortLongDouble);
+  if (!parses || !parses->files.contains(key)) {
+    std::shared_ptr<ParsedFile> parsed;
+    if (Error error = parse(job, llvmContext, log).moveInto(parsed))
+      return error;
+    if (!parses)
+      return ParsedCopy{parsed, std::move(parsed->module),
+                        std::move(parsed->facts)};
+    parses->files[key] = parsed;
+  }
+  const std::shared_ptr<const ParsedFile> &kept = parses->files[key];
+  return ParsedCopy{kept, CloneModule(*kept->module), kept->facts};
 }
 
 std::vector<Function *>
@@ -129,10 +171,34 @@ Session::chooseKernels(ArrayRef<Function *> candidates) {
 void Session::noteUse(const SourceFacts &facts, const Config *copy,
                       const std::string &file) {
   userFiles.insert(facts.userFiles.begin(), facts.userFiles.end());
-  if (copy)
-    for (auto [entry, used] :
-         zip(cantFail(findConfig(file))->entries, copy->entries))
-      entry.hasMatched |= used.hasMatched;
+  if (!copy)
+    return;
+  Config &config = *cantFail(findConfig(file));
+  for (auto [entry, used] : zip(config.entries, copy->entries))
+    entry.hasMatched |= used.hasMatched;
+  for (const auto &[anchor, isThere] : copy->tunedMatches)
+    config.tunedMatches[anchor] |= isThere;
+}
+
+void Session::noteMatches(const SourceFacts &facts, const std::string &file) {
+  Config *config = cantFail(findConfig(file));
+  for (const auto &[name, used] : facts.contexts) {
+    if (!config || !config->contexts.contains(name))
+      continue;
+    if (name == Context::defaultName ||
+        any_of(facts.attachments,
+               [&](const Attachment &each) { return each.context == name; }))
+      usedContexts.insert(&config->contexts[name]);
+    for (auto [rule, applied] : zip(config->contexts[name].rules, used.rules))
+      rule.hasMatched |= applied.hasMatched;
+  }
+}
+
+void Session::carry(const Module &module, const SourceFacts &facts,
+                    const std::string &arch) {
+  if (carriesBodies())
+    if (std::optional<Bodies> bodies = Bodies::take(module, facts, arch))
+      cargo.bodies.push_back(std::move(*bodies));
 }
 
 Error Session::checkKernelNames(const std::set<std::string> &found) const {
@@ -148,14 +214,33 @@ Error Session::checkKernelNames(const std::set<std::string> &found) const {
 
 Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
                                       ArrayRef<std::string> kernels,
-                                      const PlanRequest &request) {
+                                      PlanRequest request) {
+  // The parse may be that of an earlier trial.
+  if (options.trial) {
+    Tuning tuning = tuned;
+    addTrial(tuning);
+    Anchors(request.facts).apply(tuning, request.facts);
+    request.listsFeeders = true;
+    request.guards.areWanted &=
+        options.trial->kind != TrialRequest::Kind::Shadow;
+  }
   PlannedModule planned;
   planned.userFiles = request.facts.userFiles;
   userFiles.insert(planned.userFiles.begin(), planned.userFiles.end());
   if (Error error = importModule(std::move(module), kernels, mlirContext)
                         .moveInto(planned.module))
     return error;
-  if (Error error = planModule(*planned.module, request).moveInto(planned.plan))
+  std::vector<std::string> pluginPasses;
+  for (const std::string &plugin : options.plugins) {
+    Expected<std::vector<std::string>> names =
+        loadPassPlugin(getAbsolutePath(plugin));
+    if (!names)
+      return names.takeError();
+    if (options.policy.rewrite && !kernels.empty())
+      append_range(pluginPasses, *names);
+  }
+  if (Error error = planModule(*planned.module, request, pluginPasses)
+                        .moveInto(planned.plan))
     return error;
   return planned;
 }
@@ -163,6 +248,8 @@ Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
 void Session::report(Plan plan, const DeviceCosts &costs) {
   if (!options.policy.rewrite)
     return;
+  for (const auto &layer : reverse(preparations))
+    layer->restorePositions(plan);
   if (retyping)
     retyping->restorePositions(plan);
   if (!options.isQuiet) {
@@ -181,21 +268,55 @@ void Session::record(Plan plan, const DeviceCosts &costs) {
   recorded.parts.push_back({costs.description, std::move(plan)});
 }
 
-Error Session::finish(std::vector<OutputFile> outputs) {
+static void warnOfStaleTuning(const Config &config, const Options &options,
+                              DiagnosticPrinter &to) {
+  for (const auto &[anchor, isThere] : config.tunedMatches)
+    if (auto entry = config.tunedPositions.find(anchor);
+        !isThere && entry != config.tunedPositions.end())
+      to.print(entry->second, SourceMgr::DK_Warning,
+               "this line is no longer in '" + anchor.file +
+                   "', and where it was kept for accuracy its whole function "
+                   "now is; run 'gpu-rewrite tune' again");
+  if (config.tuned.policy.floats == Narrowing::Storage &&
+      !options.policy.narrowsStorage() && options.command == Command::Launch &&
+      !options.isQuiet)
+    to.print({}, SourceMgr::DK_Remark,
+             "the tuning also narrows buffers, which 'launch' does only with "
+             "--plan; they stay as they are, which has not been verified");
+}
+
+void Session::warnOfIdleEntries(DiagnosticPrinter &to) const {
+  for (const Config &config : make_second_range(configs))
+    warnOfStaleTuning(config, options, to);
   for (const Config &config : make_second_range(configs))
     for (const ConfigEntry &entry : config.entries)
       // A step of a build sees too little of the project to tell.
       if (!entry.hasMatched && options.command != Command::Launch &&
           !config.isForOtherFiles(entry, userFiles))
-        printer.print(entry.position, SourceMgr::DK_Warning,
-                      Twine("this entry matches nothing") +
-                          (entry.file.empty() ? "; if it is meant for another "
-                                                "source file, give it a 'file'"
-                                              : ""));
-  recorded.toolVersion = GPURW_VERSION;
+        to.print(entry.position, SourceMgr::DK_Warning,
+                 Twine("this entry matches nothing") +
+                     (entry.file.empty() ? "; if it is meant for another "
+                                           "source file, give it a 'file'"
+                                         : ""));
+  std::set<SourcePosition> unmatched;
+  for (const Context *context : usedContexts)
+    for (const CallRule &rule : context->rules)
+      if (!rule.hasMatched && options.command != Command::Launch &&
+          unmatched.insert(rule.callee.position).second)
+        to.print(rule.callee.position, SourceMgr::DK_Warning,
+                 "no kernel calls '" + rule.callee.name +
+                     "' under this context");
+}
+
+OutputFile Session::formatReport(Report report) const {
+  report.toolVersion = GPURW_VERSION;
+  return {options.reportFile, findReportFormat(options.reportFile)(report)};
+}
+
+Error Session::finish(std::vector<OutputFile> outputs) {
+  warnOfIdleEntries(printer);
   if (!options.reportFile.empty())
-    outputs.push_back(
-        {options.reportFile, findReportFormat(options.reportFile)(recorded)});
+    outputs.push_back(formatReport(takeReport()));
   return writeFiles(outputs, out);
 }
 

@@ -2,12 +2,14 @@
 
 #include "Stages.h"
 #include "Retyping.h"
+#include "Trials/TrialUnit.h"
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Target/Export.h"
 #include "gpu-rewrite/Target/Guards.h"
 #include "gpu-rewrite/Target/NVPTX.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 
 using namespace llvm;
@@ -24,7 +26,13 @@ applyPlan(Session &session, PlannedModule &planned, bool forCpu) {
     return error;
   if (Error error = lowerModule(*planned.module, planned.plan, forCpu))
     return error;
-  return exportModule(*planned.module, session.llvmContext);
+  Expected<std::unique_ptr<Module>> module =
+      exportModule(*planned.module, session.llvmContext);
+  if (module && !planned.shadowTable.empty())
+    if (Error error =
+            linkShadows(**module, planned.shadowTable, session.installation))
+      return error;
+  return module;
 }
 
 static Expected<std::string> printNarrowed(PlannedModule &planned) {
@@ -77,6 +85,15 @@ generateDeviceCode(Session &session, PlannedModule &planned,
       return error;
   if (Error error = optimizeForPtx(*module, target))
     return error;
+  if (const GlobalObject *missing =
+          target.isRelocatable ? nullptr : findUndefined(*module)) {
+    auto known = planned.refusals.find(missing->getName().str());
+    return known != planned.refusals.end()
+               ? make_error<Refusal>(known->second)
+               : inputError("device code uses '" +
+                            demangle(missing->getName()) +
+                            "', which no device has");
+  }
   pointLinesAtUserCode(*module, planned.userFiles, options.build.isForDebugger);
   if (options.emit == Emit::Llvm)
     raw_string_ostream(code.text) << *module;

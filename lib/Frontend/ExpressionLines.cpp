@@ -8,9 +8,12 @@
 
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Plan/Conventions.h"
+#include "gpu-rewrite/Plan/Error.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -20,12 +23,83 @@ static std::optional<Action> findAction(const DILocation &at,
                                         const SourceFacts &facts) {
   std::optional<Action> action;
   for (const Directive &directive : facts.directives)
-    if (const LineRange &lines = directive.lines;
-        directive.kernels.empty() && at.getLine() >= lines.first &&
-        at.getLine() <= lines.last && at.getFilename() == lines.file &&
+    if (directive.kernels.empty() &&
+        directive.lines.contains(at.getFilename(), at.getLine()) &&
         action != Action::Keep)
       action = directive.action;
   return action;
+}
+
+/// Empty if no context is attached there.
+static std::string spellContexts(const DILocation &at,
+                                 const SourceFacts &facts) {
+  std::string names;
+  for (const Attachment &attachment : facts.attachments)
+    if (attachment.lines.contains(at.getFilename(), at.getLine()))
+      names += "." + attachment.context;
+  return names;
+}
+
+/// Lines whose expressions have one type share a kernel. This gives those under
+/// contexts their own, by copying the library's functions on the way to it.
+/// Returns the contexts that have kernels.
+static std::set<std::string> separateByContexts(Module &host,
+                                                const SourceFacts &facts) {
+  auto isUsers = [&](const DIScope *scope) {
+    return scope && facts.userFiles.contains(scope->getFilename().str());
+  };
+  SetVector<Function *> shared;
+  SmallVector<std::pair<CallBase *, std::string>> entries;
+  for (StringRef name : {kernelImageFunction, closureFunction})
+    if (Function *marker = host.getFunction(name))
+      for (User *user : marker->users())
+        shared.insert(cast<Function>(user->getOperand(0)));
+  for (size_t next = 0; next < shared.size(); ++next) {
+    for (User *user : shared[next]->users()) {
+      auto *call = dyn_cast<CallBase>(user);
+      const DILocation *at = call ? call->getDebugLoc().get() : nullptr;
+      if (call && !isUsers(call->getFunction()->getSubprogram()))
+        shared.insert(call->getFunction());
+      else if (at && call->getCalledFunction() == shared[next] &&
+               !spellContexts(*at, facts).empty())
+        entries.emplace_back(call, spellContexts(*at, facts));
+    }
+  }
+  std::map<std::pair<Function *, std::string>, Function *> copies;
+  while (!entries.empty()) {
+    auto [call, contexts] = entries.pop_back_val();
+    for (Use &operand : call->operands()) {
+      auto *original = dyn_cast<Function>(operand);
+      if (!shared.contains(original))
+        continue;
+      Function *&copy = copies[{original, contexts}];
+      if (!copy) {
+        ValueToValueMapTy unused;
+        copy = CloneFunction(original, unused);
+        copy->setName(original->getName() + contexts);
+        copy->setComdat(nullptr);
+        copy->setLinkage(GlobalValue::InternalLinkage);
+        for (Instruction &instruction : instructions(copy))
+          if (auto *inner = dyn_cast<CallBase>(&instruction))
+            entries.emplace_back(inner, contexts);
+      }
+      operand = copy;
+    }
+  }
+  // An original that nothing calls any more must not ask for a kernel.
+  SetVector<Function *> replaced(from_range,
+                                 make_first_range(make_first_range(copies)));
+  while (replaced.remove_if([](Function *original) {
+    if (!original->use_empty() || !original->isDiscardableIfUnused())
+      return false;
+    original->dropAllReferences();
+    original->setComdat(nullptr);
+    original->setLinkage(GlobalValue::ExternalLinkage);
+    return true;
+  })) {
+  }
+  auto contexts = make_second_range(make_first_range(copies));
+  return {contexts.begin(), contexts.end()};
 }
 
 /// The places where the user's code calls the library, on the way to `markers`.
@@ -62,12 +136,14 @@ static const DILocation *chooseLine(ArrayRef<const DILocation *> lines,
   });
 }
 
-static void wrap(Function &inner, const DILocation &at) {
+static void wrap(Function &inner, const DILocation &at, bool standsForOthers) {
   LLVMContext &context = inner.getContext();
   Function *outer =
       Function::Create(inner.getFunctionType(), GlobalValue::InternalLinkage,
                        inner.getName() + ".line", inner.getParent());
   outer->setAttributes(inner.getAttributes());
+  if (standsForOthers)
+    outer->addFnAttr(sharedLineAttribute);
   inner.replaceAllUsesWith(outer);
   std::string name = inner.getName().str();
   inner.setName(name + ".body");
@@ -91,7 +167,11 @@ static void wrap(Function &inner, const DILocation &at) {
     builder.CreateRet(call);
 }
 
-void tieExpressionsToLines(Module &host, const SourceFacts &facts) {
+Error tieExpressionsToLines(Module &host, const SourceFacts &facts) {
+  std::set<std::string> evaluated;
+  if (!facts.attachments.empty())
+    evaluated = separateByContexts(host, facts);
+  evaluated.insert("");
   for (StringRef name : {expressionFunction, kernelImageFunction}) {
     Function *marker = host.getFunction(name);
     if (!marker)
@@ -104,11 +184,22 @@ void tieExpressionsToLines(Module &host, const SourceFacts &facts) {
       SmallVector<const DILocation *> lines = findUserCalls(markers, facts);
       const DILocation *line =
           lines.empty() ? nullptr : chooseLine(lines, facts);
+      bool standsForOthers = any_of(lines, [&](const DILocation *other) {
+        return spellContexts(*other, facts) != spellContexts(*line, facts);
+      });
+      for (const DILocation *at : lines)
+        if (standsForOthers && !evaluated.contains(spellContexts(*at, facts)))
+          return inputError(
+              "this expression shares its code with one under other contexts; "
+              "attach the context where it is evaluated",
+              {at->getFilename().str(), at->getLine(), at->getColumn()});
       // A kernel's own indexing is not the user's to hear of.
-      if (line && (name == expressionFunction || findAction(*line, facts)))
-        wrap(*code, *line);
+      if (line && (name == expressionFunction || findAction(*line, facts) ||
+                   !spellContexts(*line, facts).empty()))
+        wrap(*code, *line, standsForOthers);
     }
   }
+  return Error::success();
 }
 
 } // namespace gpurw

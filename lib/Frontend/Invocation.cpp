@@ -17,7 +17,7 @@ namespace gpurw {
 std::shared_ptr<CompilerInvocation>
 createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
   std::vector<std::string> arguments = job.getSourceFlags(forHost);
-  if (!forHost || !asksForDebugInfo(arguments))
+  if (!forHost || job.parsesHostSide || !asksForDebugInfo(arguments))
     llvm::append_values(arguments, "-gline-tables-only",
                         "-fdebug-compilation-dir=.");
   if (job.toolkit)
@@ -48,6 +48,8 @@ createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
       std::max<unsigned>(generation.OptimizationLevel, 2);
   generation.setInlining(CodeGenOptions::NormalInlining);
   generation.DisableLLVMPasses = true;
+  if (job.hasShortLongDouble)
+    invocation->getLangOpts().LongDoubleSize = 64;
   // Without a fat binary, Clang would register no kernel.
   if (forHost)
     generation.CudaGpuBinaryFileName = "/dev/null";
@@ -60,30 +62,33 @@ namespace {
 class WatchfulPrinter : public TextDiagnosticPrinter {
 public:
   WatchfulPrinter(const Attempt &attempt, DiagnosticOptions &options)
-      : TextDiagnosticPrinter(attempt.log, options),
-        sharedObjects(attempt.sharedObjects) {}
+      : TextDiagnosticPrinter(attempt.log, options), lessons(attempt.lessons) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level,
                         const Diagnostic &info) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, info);
+    lessons.needsHostCode |= llvm::is_contained<unsigned>(
+        {diag::err_ref_bad_target, diag::err_ref_bad_target_global_initializer,
+         diag::note_ovl_candidate_bad_target, diag::err_cuda_device_exceptions},
+        info.getID());
     if (info.getID() != diag::err_shared_var_init)
       return;
     const SourceManager &sources = info.getSourceManager();
     auto [file, offset] = sources.getDecomposedSpellingLoc(info.getLocation());
     if (OptionalFileEntryRef entry = sources.getFileEntryRefForID(file))
-      sharedObjects[getRealPath(entry->getName())].insert(offset);
+      lessons.sharedObjects[getRealPath(entry->getName())].insert(offset);
   }
 
 private:
-  SharedObjects &sharedObjects;
+  Lessons &lessons;
 };
 
 } // namespace
 
 void attemptUntilSettled(llvm::raw_ostream &log,
                          llvm::function_ref<void(const Attempt &)> run) {
-  SharedObjects found;
-  std::optional<SharedObjects> known;
+  Lessons found;
+  std::optional<Lessons> known;
   std::string messages;
   while (std::exchange(known, found) != found) {
     messages.clear();
@@ -98,7 +103,8 @@ AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     CompilerInstance &compiler,
                                     const Attempt &attempt) {
   auto files = llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(
-      attempt.sharedObjects, job.texts);
+      attempt.lessons.sharedObjects, job.texts);
+  compiler.getLangOpts().HIPStdPar = attempt.lessons.needsHostCode;
   compiler.createVirtualFileSystem(files);
   compiler.createDiagnostics(
       new WatchfulPrinter(attempt, compiler.getDiagnosticOpts()));

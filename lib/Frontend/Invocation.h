@@ -13,14 +13,22 @@ namespace gpurw {
 std::shared_ptr<clang::CompilerInvocation>
 createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log);
 
-/// One run of Clang. It may find `__shared__` objects for which the next needs
-/// stand-ins.
-struct Attempt {
-  llvm::raw_ostream &log;
-  SharedObjects &sharedObjects;
+/// What one run of Clang finds out, and the next acts on.
+struct Lessons {
+  /// The `__shared__` objects that need stand-ins.
+  SharedObjects sharedObjects;
+  /// Whether device code calls a host function, or throws.
+  bool needsHostCode = false;
+
+  bool operator==(const Lessons &) const = default;
 };
 
-/// Repeats `run` until an attempt finds no more of those. Only the last one's
+struct Attempt {
+  llvm::raw_ostream &log;
+  Lessons &lessons;
+};
+
+/// Repeats `run` until an attempt learns nothing new. Only the last one's
 /// messages go to `log`.
 void attemptUntilSettled(llvm::raw_ostream &log,
                          llvm::function_ref<void(const Attempt &)> run);

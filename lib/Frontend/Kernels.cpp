@@ -4,6 +4,7 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
@@ -53,7 +54,8 @@ std::vector<ArrayKernel> findArrayKernels(Module &module) {
 }
 
 bool isNamed(const Function &function, StringRef name) {
-  std::string symbol = function.getName().split(privateMark).first.str();
+  std::string symbol =
+      function.getName().split(privateMark).first.split('.').first.str();
   if (symbol == name)
     return true;
   ItaniumPartialDemangler demangler;
@@ -91,6 +93,20 @@ SetVector<Function *> findReachedFunctions(ArrayRef<Function *> kernels) {
           stack.emplace_back(callee, false);
   }
   return finished;
+}
+
+SourcePosition findUserPosition(const Function &kernel,
+                                const SourceFacts &facts) {
+  SourcePosition found;
+  for (const Instruction &instruction : instructions(kernel)) {
+    for (const DILocation *at = instruction.getDebugLoc(); at;
+         at = at->getInlinedAt())
+      if (facts.userFiles.contains(at->getFilename().str()))
+        found = {at->getFilename().str(), at->getLine(), at->getColumn()};
+    if (found.line != 0)
+      break;
+  }
+  return found;
 }
 
 } // namespace gpurw

@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Frontend/Parse.h"
 #include "Flags.h"
+#include "HostFunctions.h"
 #include "PlainFunctions.h"
 #include "SiteMarks.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
@@ -10,6 +11,7 @@
 #include "gpu-rewrite/Source/Promotions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclGroup.h"
+#include "clang/AST/GlobalDecl.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 
 #include "clang/Frontend/CompilerInstance.h"
@@ -33,15 +35,19 @@ class DelayedCodeGen : public ASTConsumer {
 public:
   using Prepare = llvm::function_ref<void(ASTContext &)>;
 
-  DelayedCodeGen(std::unique_ptr<CodeGenerator> generator,
-                 const SiteTable &sites, Prepare prepare)
-      : generator(std::move(generator)), sites(sites), prepare(prepare) {}
+  DelayedCodeGen(CompilerInstance &compiler,
+                 std::unique_ptr<CodeGenerator> generator,
+                 const SiteTable &sites, SourceFacts &facts, Prepare prepare)
+      : compiler(compiler), generator(std::move(generator)), sites(sites),
+        facts(facts), prepare(prepare) {}
 
   void Initialize(ASTContext &context) override {
     generator->Initialize(context);
   }
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     delay(&ASTConsumer::HandleTopLevelDecl, group);
+    if (compiler.getLangOpts().HIPStdPar)
+      allowThrows(compiler);
     return true;
   }
   void HandleInlineFunctionDefinition(FunctionDecl *function) override {
@@ -69,22 +75,63 @@ public:
     prepare(context);
     if (context.getDiagnostics().hasErrorOccurred())
       return;
-    sites.withSyntheticLocations(context, [&] {
-      for (const std::function<void()> &event : events)
-        event();
-      generator->HandleTranslationUnit(context);
-    });
+    Named named = findContextFunctions(context);
+    auto generate = [&] {
+      sites.withSyntheticLocations(context, [&] {
+        for (const std::function<void()> &event : events)
+          event();
+        for (auto [function, name] : named)
+          name->symbols.push_back(
+              generator->GetAddrOfGlobal(function, /*isForDefinition=*/false)
+                  ->getName()
+                  .str());
+        generator->HandleTranslationUnit(context);
+      });
+    };
+    const LangOptions &language = compiler.getLangOpts();
+    if (language.CUDAIsDevice &&
+        (language.HIPStdPar || llvm::any_of(named, [](const auto &each) {
+           return isHostOnly(*each.first);
+         })))
+      withHostFunctions(compiler, generate);
+    else
+      generate();
   }
 
 private:
+  using Named = llvm::SetVector<std::pair<FunctionDecl *, FunctionName *>>;
+
+  /// The hooks and replacements, which the code need not mention.
+  Named findContextFunctions(ASTContext &context) {
+    SmallVector<FunctionName *> names;
+    for (Context &each : llvm::make_second_range(facts.contexts))
+      for (CallRule &rule : each.rules)
+        if (rule.kind != CallRule::Kind::Skip)
+          names.push_back(&rule.function);
+    Named named;
+    if (!names.empty())
+      forEachFunction(context, [&](FunctionDecl &function) {
+        for (FunctionName *name : names)
+          if (function.getIdentifier() && !function.isDeleted() &&
+              !function.isCXXInstanceMember() &&
+              !function.hasAttr<CUDAGlobalAttr>() &&
+              StringRef(name->name).contains(function.getName()) &&
+              hasName(&function, name->name))
+            named.insert({function.getMostRecentDecl(), name});
+      });
+    return named;
+  }
+
   template <typename Handler, typename Argument>
   void delay(Handler handler, Argument argument) {
     events.emplace_back(
         [=, this] { std::invoke(handler, generator, argument); });
   }
 
+  CompilerInstance &compiler;
   std::unique_ptr<CodeGenerator> generator;
   const SiteTable &sites;
+  SourceFacts &facts;
   Prepare prepare;
   std::vector<std::function<void()>> events;
 };
@@ -92,8 +139,8 @@ private:
 class ParseAction : public ASTFrontendAction {
 public:
   ParseAction(llvm::LLVMContext &context, const SiteTable &sites,
-              DelayedCodeGen::Prepare prepare)
-      : context(context), sites(sites), prepare(prepare) {}
+              SourceFacts &facts, DelayedCodeGen::Prepare prepare)
+      : context(context), sites(sites), facts(facts), prepare(prepare) {}
 
   CodeGenerator *generator = nullptr;
 
@@ -103,12 +150,14 @@ protected:
     std::unique_ptr<CodeGenerator> owned =
         CreateLLVMCodeGen(compiler, file, context);
     generator = owned.get();
-    return std::make_unique<DelayedCodeGen>(std::move(owned), sites, prepare);
+    return std::make_unique<DelayedCodeGen>(compiler, std::move(owned), sites,
+                                            facts, prepare);
   }
 
 private:
   llvm::LLVMContext &context;
   const SiteTable &sites;
+  SourceFacts &facts;
   DelayedCodeGen::Prepare prepare;
 };
 
@@ -219,6 +268,8 @@ static void nameKernels(ParsedFile &parsed) {
   };
   for (Directive &directive : parsed.facts.directives)
     translate(directive.kernels);
+  for (Attachment &attachment : parsed.facts.attachments)
+    translate(attachment.kernels);
   for (RangePromise &range : llvm::make_second_range(parsed.facts.ranges))
     translate(range.kernels);
   for (llvm::Function *kernel : findCudaKernels(*parsed.module))
@@ -240,7 +291,12 @@ static void prepareSites(const ParseJob &job, ASTContext &ast,
     return;
   sites.number(ast, job.scope);
   resolveSteering(ast, preprocessing.comments, job.config, sites, facts);
-  if (job.policy.floats == Narrowing::Promotions)
+  if (job.config)
+    facts.contexts = job.config->contexts;
+  if (job.policy.floats == Narrowing::Promotions ||
+      llvm::any_of(facts.contexts, [](const auto &each) {
+        return each.second.policy.floats == Narrowing::Promotions;
+      }))
     for (const DoubleExpression &expression : findDoubleExpressions(ast, sites))
       if (expression.isAccident)
         facts.promoted.insert(expression.sites.begin(), expression.sites.end());
@@ -269,13 +325,13 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
   CompilerInstance &compiler = compilation.compiler;
   compilation.files = &prepareCompiler(job, compiler, attempt);
   auto prepare = [&](ASTContext &ast) {
-    if (!attempt.sharedObjects.empty())
+    if (!attempt.lessons.sharedObjects.empty())
       restoreSharedObjects(ast);
     prepareSites(job, ast, compilation.preprocessing, compilation.sites,
                  parsed->facts);
   };
-  ParseAction &action =
-      compilation.action.emplace(context, compilation.sites, prepare);
+  ParseAction &action = compilation.action.emplace(context, compilation.sites,
+                                                   parsed->facts, prepare);
   bool isParsed = runAction(job, compiler, action, [&] {
     if (job.policy.rewrite)
       compilation.preprocessing.listenTo(compiler.getPreprocessor());
@@ -298,6 +354,10 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
                 : nullptr;
         declaration && declaration->hasAttr<CUDAGlobalAttr>())
       function.setCallingConv(llvm::CallingConv::PTX_Kernel);
+  if (language.CUDAIsDevice && language.HIPStdPar)
+    markHostCode(*parsed->module, *action.generator);
+  if (job.hasShortLongDouble || (language.CUDAIsDevice && language.HIPStdPar))
+    markLongDoubleUnions(*parsed->module, *action.generator);
   markSites(*parsed->module, compilation.sites,
             [&](StringRef symbol) { return parsed->findDefinition(symbol); });
   numberPlainFunctions(*parsed->module);

@@ -107,6 +107,11 @@ void numberPlainFunctions(Module &host) {
     for (Function &function : host)
       if (function.hasAddressTaken())
         findOffers(function, *offer, offers);
+  // Another parse of the file must give the same numbers.
+  sort(offers, [](const Offer &a, const Offer &b) {
+    return std::pair(a.first->getName(), a.second->getName()) <
+           std::pair(b.first->getName(), b.second->getName());
+  });
   replaceCalls("gpurw_offer_function", [](CallBase &) {});
 
   replaceCalls("gpurw_function_number", [&](CallBase &call) {

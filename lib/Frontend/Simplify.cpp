@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "SimdIdioms.h"
 #include "SiteMarks.h"
 #include "SplitMath.h"
 #include "gpu-rewrite/Frontend/Kernels.h"
@@ -85,11 +86,29 @@ static void promoteLocals(Function &function, bool splitsVectors) {
   analyses.registerPass([] { return TargetIRAnalysis(); });
   FunctionPassManager passes;
   passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-  if (splitsVectors)
-    passes.addPass(ScalarizerPass());
+  if (splitsVectors) {
+    ScalarizerPassOptions options;
+    options.ScalarizeLoadStore = true;
+    passes.addPass(ScalarizerPass(options));
+  }
+  if (function.hasFnAttribute(hostAttribute))
+    foldAlignmentTests(function);
   removeUnreachableBlocks(function);
   passes.run(function, analyses);
   unpackStructs(function);
+  if (splitsVectors)
+    recognizeSignMasks(function);
+}
+
+/// A library's expression objects point to each other, and each round of
+/// promotion frees those that the last one's pointed to.
+static void promoteNestedLocals(Function &function) {
+  auto countLocals = [&] {
+    return count_if(function.front(), IsaPred<AllocaInst>);
+  };
+  for (ptrdiff_t before = PTRDIFF_MAX, now = countLocals();
+       now > 0 && now < before; before = std::exchange(now, countLocals()))
+    promoteLocals(function, /*splitsVectors=*/false);
 }
 
 static void inlineCalls(Function &caller,
@@ -128,11 +147,13 @@ void simplifyKernels(Module &module, ArrayRef<std::string> names) {
       inlinable[function] = function->getInstructionCount();
   }
 
-  // The x86 ABI passes pairs of floats as vectors.
-  bool isHost = !module.getTargetTriple().isNVPTX();
   SetVector<Function *> remaining = findReachedFunctions(kernels);
   for (Function *function : remaining) {
     turnTagsIntoMarks(*function);
+    // The x86 ABI passes pairs of floats as vectors.
+    bool isHost = function->hasFnAttribute(hostAttribute);
+    if (isHost)
+      promoteNestedLocals(*function);
     promoteLocals(*function, /*splitsVectors=*/isHost);
   }
   for (Function *function : reverse(reached))

@@ -8,6 +8,7 @@ gpurw_add_library(gpurwHost
     Managed.cpp
     Memory.cpp
     OpenMP.cpp
+    Probes.cpp
     Stubs.cpp
     Symbols.cpp
   HEADERS IR

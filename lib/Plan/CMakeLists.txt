@@ -3,7 +3,11 @@ gpurw_add_library(gpurwPlan
     Baseline.cpp
     Buffers.cpp
     Config.cpp
+    Contexts.cpp
     Error.cpp
+    Evidence.cpp
+    EvidenceHtml.cpp
+    Facts.cpp
     Findings.cpp
     Guard.cpp
     Paths.cpp
@@ -12,4 +16,5 @@ gpurw_add_library(gpurwPlan
     ReportHtml.cpp
     ReportJson.cpp
     ReportSarif.cpp
-    Rules.cpp)
+    Rules.cpp
+    Tuned.cpp)

@@ -36,6 +36,20 @@ private:
                               ArrayRef<std::pair<StringRef, T>> choices);
   RangePromise readRange(yaml::Node *node);
   ConfigEntry readEntry(yaml::Node *node);
+  void readPairs(yaml::Node *node, StringRef example,
+                 function_ref<void(yaml::KeyValueNode &)> visit);
+  void readList(StringRef key, yaml::Node *node,
+                function_ref<void(yaml::Node *)> visit);
+  FunctionName readName(yaml::Node *node) {
+    return {readText(node), locate(node)};
+  }
+  template <class Choices>
+  bool readPolicy(StringRef key, yaml::Node *node, Choices &policy);
+  void readHooks(yaml::Node *node, Context &context);
+  Context readContext(yaml::Node *node);
+  void readContexts(yaml::Node *node, Config &config);
+  void readTunedLine(yaml::Node *node, Config &config);
+  void readTuned(yaml::Node *node, Config &config);
 
   const std::string &path;
   SourceMgr sources;
@@ -43,6 +57,9 @@ private:
 };
 
 } // namespace
+
+static constexpr std::pair<StringRef, bool> truths[] = {{"true", true},
+                                                        {"false", false}};
 
 bool parseRangeEnd(StringRef text, double &value) {
   text = text.trim();
@@ -135,37 +152,210 @@ RangePromise Reader::readRange(yaml::Node *node) {
 ConfigEntry Reader::readEntry(yaml::Node *node) {
   ConfigEntry entry;
   entry.position = locate(node);
-  readKeys(node, {"file", "kernel", "function", "variable", "action", "range"},
-           [&](StringRef key, yaml::Node *value) {
-             if (key == "range") {
-               entry.range = readRange(value);
-               return;
-             }
-             std::string text = readText(value);
-             if (key == "kernel")
-               entry.kernel = text;
-             else if (key == "function")
-               entry.function = text;
-             else if (key == "variable")
-               entry.variable = text;
-             else if (key == "file")
-               entry.file = text;
-             else if (text == "keep" || text == "narrow")
-               entry.action = text == "keep" ? Action::Keep : Action::Narrow;
-             else
-               fail(locate(value),
-                    "'action' takes keep or narrow, not '" + text + "'");
-           });
+  readKeys(
+      node,
+      {"file", "kernel", "function", "variable", "action", "range", "context"},
+      [&](StringRef key, yaml::Node *value) {
+        if (key == "range") {
+          entry.range = readRange(value);
+          return;
+        }
+        std::string text = readText(value);
+        if (key == "kernel")
+          entry.kernel = text;
+        else if (key == "function")
+          entry.function = text;
+        else if (key == "variable")
+          entry.variable = text;
+        else if (key == "context")
+          entry.context = text;
+        else if (key == "file")
+          entry.file = text;
+        else if (text == "keep" || text == "narrow")
+          entry.action = text == "keep" ? Action::Keep : Action::Narrow;
+        else
+          fail(locate(value),
+               "'action' takes keep or narrow, not '" + text + "'");
+      });
   if (Error error = GlobPattern::create(entry.file).takeError())
     fail(entry.position, "'file' is no pattern: " + toString(std::move(error)));
-  if (!entry.action && !entry.range)
-    fail(entry.position, "the entry needs an 'action' or a 'range'");
+  if (!entry.action && !entry.range && entry.context.empty())
+    fail(entry.position,
+         "the entry needs an 'action' or a 'range', or a 'context'");
+  if (!entry.context.empty() && !entry.variable.empty())
+    fail(entry.position,
+         "a 'context' is for a file, a kernel or a function, not a 'variable'");
   if (entry.range && entry.variable.empty())
     fail(entry.position, "'range' needs a 'variable'");
   if ((entry.file + entry.kernel + entry.function + entry.variable).empty())
     fail(entry.position,
          "the entry needs a 'file', 'kernel', 'function' or 'variable'");
   return entry;
+}
+
+void Reader::readPairs(yaml::Node *node, StringRef example,
+                       function_ref<void(yaml::KeyValueNode &)> visit) {
+  if (auto *mapping = dyn_cast_if_present<yaml::MappingNode>(node))
+    for (yaml::KeyValueNode &pair : *mapping)
+      visit(pair);
+  else
+    fail(locate(node), "expected names with values, as in '" + example + "'");
+}
+
+void Reader::readList(StringRef key, yaml::Node *node,
+                      function_ref<void(yaml::Node *)> visit) {
+  if (auto *list = dyn_cast_if_present<yaml::SequenceNode>(node))
+    for (yaml::Node &entry : *list)
+      visit(&entry);
+  else if (!isa_and_present<yaml::NullNode>(node))
+    fail(locate(node), "'" + key + "' takes a list; begin each entry with '-'");
+}
+
+template <class Choices>
+bool Reader::readPolicy(StringRef key, yaml::Node *node, Choices &policy) {
+  if (key == "float")
+    policy.floats = readChoice<Narrowing>(key, node, floatPolicies);
+  else if (key == "int")
+    policy.integers = readChoice<Narrowing>(key, node, integerPolicies);
+  else if (key == "math")
+    policy.math = readChoice<MathPolicy>(key, node, mathPolicies);
+  return is_contained({"float", "int", "math"}, key);
+}
+
+void Reader::readHooks(yaml::Node *node, Context &context) {
+  FunctionName callee;
+  SmallVector<CallRule, 2> hooks;
+  readKeys(node, {"call", "before", "after"},
+           [&](StringRef key, yaml::Node *value) {
+             if (key == "call")
+               callee = readName(value);
+             else
+               hooks.push_back({key == "before" ? CallRule::Kind::Before
+                                                : CallRule::Kind::After,
+                                {},
+                                readName(value)});
+           });
+  if (callee.name.empty() || hooks.empty())
+    fail(locate(node), "a hook needs a 'call', and a 'before' or an 'after'");
+  for (CallRule &hook : hooks)
+    context.rules.emplace_back(std::move(hook)).callee = callee;
+}
+
+Context Reader::readContext(yaml::Node *node) {
+  Context context;
+  auto addSkip = [&](yaml::Node *name) {
+    context.rules.push_back({CallRule::Kind::Skip, readName(name)});
+  };
+  auto addReplacement = [&](yaml::KeyValueNode &pair) {
+    FunctionName callee = readName(pair.getKey());
+    if (any_of(context.rules, [&](const CallRule &rule) {
+          return rule.kind == CallRule::Kind::Replace &&
+                 rule.callee.name == callee.name;
+        }))
+      fail(callee.position, "'" + callee.name + "' is given twice");
+    context.rules.push_back(
+        {CallRule::Kind::Replace, callee, readName(pair.getValue())});
+  };
+  readKeys(node, {"float", "int", "math", "force", "replace", "skip", "hooks"},
+           [&](StringRef key, yaml::Node *value) {
+             if (key == "force")
+               context.policy.force = readChoice<bool>(key, value, truths);
+             else if (key == "replace")
+               readPairs(value, "erf: my::fast_erf", addReplacement);
+             else if (key == "skip")
+               readList(key, value, addSkip);
+             else if (key == "hooks")
+               readList(key, value,
+                        [&](yaml::Node *hook) { readHooks(hook, context); });
+             else
+               readPolicy(key, value, context.policy);
+             if (context.policy.floats == Narrowing::Storage ||
+                 context.policy.integers == Narrowing::Storage)
+               fail(locate(value),
+                    "a context cannot narrow storage, which is "
+                    "the whole program's; say so at the top of the file");
+           });
+  return context;
+}
+
+void Reader::readContexts(yaml::Node *node, Config &config) {
+  readPairs(node, "fast: {math: fastest}", [&](yaml::KeyValueNode &pair) {
+    auto [name, position, symbols] = readName(pair.getKey());
+    if (!all_of(name,
+                [](char c) { return isAlnum(c) || c == '_' || c == '-'; }))
+      fail(position,
+           "the name of a context is made of letters, digits, '_' and '-'");
+    auto [entry, isNew] =
+        config.contexts.emplace(name, readContext(pair.getValue()));
+    const ContextPolicy &policy = entry->second.policy;
+    if (!isNew)
+      fail(position, "'" + name + "' is given twice");
+    if (name == Context::defaultName &&
+        (policy.floats || policy.integers || policy.math))
+      fail(position,
+           "the policy of the default context stands at the top of the file");
+  });
+}
+
+void Reader::readTunedLine(yaml::Node *node, Config &config) {
+  SourcePosition position = locate(node);
+  Anchor anchor;
+  LineChoice choice;
+  readKeys(
+      node,
+      {"file", "function", "code", "occurrence", "buffer", "action", "math"},
+      [&](StringRef key, yaml::Node *value) {
+        if (key == "action")
+          choice.action = readChoice<Action>(key, value, tunedActions);
+        else if (key == "math")
+          choice.math = readChoice<MathPolicy>(key, value, mathPolicies);
+        else if (key == "file")
+          anchor.file = readText(value);
+        else if (key == "function")
+          anchor.function = readText(value);
+        else if (key == "code")
+          anchor.code = readText(value);
+        else if (key == "buffer")
+          anchor.buffer = readText(value);
+        else if (!to_integer(readText(value), anchor.occurrence, 10) ||
+                 anchor.occurrence == 0)
+          fail(locate(value), "'occurrence' takes a number from 1");
+      });
+  if (anchor.file.empty() || anchor.code.empty() || choice == LineChoice())
+    fail(position,
+         "the entry needs a 'file', its 'code', and an 'action' or a 'math'");
+  if (!anchor.buffer.empty() && choice != LineChoice{Action::Keep})
+    fail(position, "a 'buffer' takes only 'action: keep'");
+  config.tuned.lines.emplace(anchor, choice);
+  config.tunedPositions.emplace(anchor, position);
+}
+
+void Reader::readTuned(yaml::Node *node, Config &config) {
+  PolicyChoices &policy = config.tuned.policy;
+  readKeys(node, {"float", "int", "math", "force", "target-gpu", "steer"},
+           [&](StringRef key, yaml::Node *value) {
+             if (key == "force") {
+               policy.force = readChoice<bool>(key, value, truths) == true;
+             } else if (key == "target-gpu") {
+               policy.card = readText(value);
+               config.cardPosition = locate(value);
+             } else if (!readPolicy(key, value, policy)) {
+               readList(key, value, [&](yaml::Node *entry) {
+                 readTunedLine(entry, config);
+               });
+             }
+           });
+}
+
+std::string Config::explainUnknownContext(const Config *config,
+                                          StringRef name) {
+  if (config && config->contexts.contains(name.str()))
+    return "";
+  return "there is no context '" + name.str() + "'; " +
+         (config && !config->contexts.empty()
+              ? "the config file has " +
+                    join(make_first_range(config->contexts), ", ")
+              : "define it under 'contexts' in " + fileName.str());
 }
 
 Error Reader::read(StringRef text, Config &config) {
@@ -178,35 +368,36 @@ Error Reader::read(StringRef text, Config &config) {
       },
       this);
   auto readTop = [&](StringRef key, yaml::Node *value) {
-    auto *list = dyn_cast_if_present<yaml::SequenceNode>(value);
     if (key == "version") {
       if (std::string given = readText(value);
           given != std::to_string(Config::version))
         fail(locate(value), "this gpu-rewrite reads version " +
                                 Twine(Config::version) + ", not " + given);
-    } else if (key == "float") {
-      config.policy.floats = readChoice<Narrowing>(key, value, floatPolicies);
-    } else if (key == "int") {
-      config.policy.integers =
-          readChoice<Narrowing>(key, value, integerPolicies);
-    } else if (key == "math") {
-      config.policy.math = readChoice<MathPolicy>(key, value, mathPolicies);
     } else if (key == "target-gpu") {
       config.policy.card = readText(value);
       config.cardPosition = locate(value);
-    } else if (list) {
-      for (yaml::Node &entry : *list)
-        config.entries.push_back(readEntry(&entry));
-    } else if (!isa_and_present<yaml::NullNode>(value)) {
-      fail(locate(value), "'steer' takes a list; begin each entry with '-'");
+    } else if (key == "tuned") {
+      readTuned(value, config);
+    } else if (key == "contexts") {
+      readContexts(value, config);
+    } else if (!readPolicy(key, value, config.policy)) {
+      readList(key, value, [&](yaml::Node *entry) {
+        config.entries.push_back(readEntry(entry));
+      });
     }
   };
   yaml::Stream stream(text, sources);
   for (yaml::Document &document : stream)
     if (!isa_and_present<yaml::NullNode>(document.getRoot()))
       readKeys(document.getRoot(),
-               {"version", "float", "int", "math", "target-gpu", "steer"},
+               {"version", "float", "int", "math", "target-gpu", "steer",
+                "contexts", "tuned"},
                readTop);
+  for (const ConfigEntry &entry : config.entries)
+    if (std::string text =
+            Config::explainUnknownContext(&config, entry.context);
+        !entry.context.empty() && !text.empty())
+      fail(entry.position, text);
   return problem ? inputError(problem->second, problem->first)
                  : Error::success();
 }

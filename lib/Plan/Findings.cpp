@@ -73,6 +73,8 @@ std::vector<Hazard> rankHazards(const Plan &plan) {
 static StringRef describeOutcome(const Decision &decision) {
   if (decision.rule == Rule::Promotion)
     return "float code runs in FP64";
+  if (decision.rule == Rule::FloatPair)
+    return "compensated";
   if (decision.aspect == Aspect::Math)
     return decision.isNarrowed() ? "made cheaper" : "kept the library function";
   if (decision.outcome == Outcome::Refused)

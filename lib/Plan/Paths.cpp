@@ -4,7 +4,10 @@
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include <filesystem>
+
+using namespace llvm;
 
 namespace gpurw {
 
@@ -28,6 +31,14 @@ std::string getRealPath(llvm::StringRef path) {
 bool isWithin(llvm::StringRef folder, llvm::StringRef path) {
   return path.consume_front(folder.rtrim('/')) &&
          (path.empty() || path.starts_with("/"));
+}
+
+std::string quoteForShell(StringRef word) {
+  if (!word.empty() && all_of(word, [](char c) {
+        return isAlnum(c) || StringRef("_-+=,./:@").contains(c);
+      }))
+    return word.str();
+  return "'" + join(split(word, '\''), "'\\''") + "'";
 }
 
 } // namespace gpurw

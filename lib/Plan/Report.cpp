@@ -90,7 +90,7 @@ void Tally::add(const Plan &plan) {
         !counted.emplace(place, decision.aspect, decision.outcome).second)
       continue;
     if (decision.aspect == Aspect::Math) {
-      cheaperMath += decision.isNarrowed();
+      cheaperMath += decision.isNarrowed() && decision.rule != Rule::FloatPair;
     } else if (decision.aspect == Aspect::Integer) {
       ++(decision.isNarrowed() ? integersNarrowed : integersKept);
       integersGuarded += decision.rule == Rule::GuardedInteger;
@@ -210,8 +210,8 @@ static void printNextSteps(const Tally &tally, const StorageReport *storage,
                 (isNumerical(buffer.rule) && yieldsToForce(buffer.rule)));
       });
   if (tally.floatsNarrowed > 0 || (storage && storage->narrowsFloats()))
-    os << "  results now have about 7 digits: compare them on your data with a "
-          "build under --no-rewrite\n";
+    os << "  results now have about 7 digits; to measure their error: "
+       << spellCommand("check") << "\n";
   else if (tally.floatsForceable > 0 || hasForceableBuffer)
     os << "  to narrow the doubles anyway: " << spellCommand("--force") << "\n";
   else if (tally.floatsDeliberate > 0)

@@ -12,6 +12,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include "Html.h"
 #include <cmath>
 
 using namespace llvm;
@@ -23,7 +24,8 @@ namespace {
 struct Annotation {
   /// A class of the style sheet.
   StringRef tone;
-  Rule rule;
+  /// Markup.
+  std::string label;
   std::string text;
   StringRef ground;
   std::set<std::string> paths;
@@ -84,11 +86,14 @@ summary.line { cursor: pointer; background: color-mix(in srgb, var(--tone) 10%, 
 .tag { font-family: system-ui, sans-serif; padding: 0 .6em; color: var(--tone) }
 .gap { padding-left: 2.2em } :target { outline: 2px solid var(--tone) }
 details ul { margin: .2rem 0 .5rem; padding-left: 4.6rem; font-size: 14px; overflow-wrap: anywhere }
+.bar { height: .8em; margin-top: .35em; background: var(--tone) }
+.plot { max-width: 46rem; font-size: 12px } .plot text { fill: var(--dim) } .plot path { stroke: var(--edge) }
+.plot .limit { stroke: var(--dim); stroke-dasharray: 4 } .plot circle { fill: var(--tone); fill-opacity: .7 }
 </style>
 <h1>gpu-rewrite report</h1>
 )";
 
-static std::string escape(StringRef text) {
+std::string escapeHtml(StringRef text) {
   std::string escaped;
   raw_string_ostream os(escaped);
   printHTMLEscaped(toUtf8(text), os);
@@ -96,7 +101,7 @@ static std::string escape(StringRef text) {
 }
 
 static std::string formatRule(Rule rule) {
-  return "<abbr title=\"" + escape(getRuleSummary(rule)) + "\">" +
+  return "<abbr title=\"" + escapeHtml(getRuleSummary(rule)) + "\">" +
          getRuleName(rule).str() + "</abbr>";
 }
 
@@ -112,24 +117,33 @@ static StringRef getTone(const Decision &decision) {
 static std::string formatPath(const Decision &decision) {
   SmallVector<std::string> steps;
   for (const CallStep &step : decision.callPath)
-    steps.push_back(escape(step.function) + ":" +
+    steps.push_back(escapeHtml(step.function) + ":" +
                     std::to_string(step.position.line));
   return join(steps, " &rarr; ");
 }
 
 Page::Page(const Report &report) : report(report) {
+  if (report.evidence)
+    for (const Culprit &line : report.evidence->lines)
+      annotations[line.position.file][line.position.line].push_back(
+          {report.evidence->isNotable(line) ? "warning" : "other",
+           getName(line.fault).str(),
+           line.describe(),
+           "measured",
+           {}});
   for (const ReportPart &part : report.parts) {
     for (const Decision *decision : listSites(part.plan))
       annotate(decision->position,
                {getTone(*decision),
-                decision->rule,
+                formatRule(decision->rule),
                 describe(*decision),
                 getName(decision->ground),
                 {}},
                formatPath(*decision));
     for (const Advice &advice : part.plan.advice)
-      annotate(advice.position, {"other", advice.rule, advice.text, "", {}},
-               escape(getDisplayName(advice.kernel)));
+      annotate(advice.position,
+               {"other", formatRule(advice.rule), advice.text, "", {}},
+               escapeHtml(getDisplayName(advice.kernel)));
   }
 }
 
@@ -137,7 +151,7 @@ void Page::annotate(const SourcePosition &position, Annotation annotation,
                     const std::string &path) {
   std::vector<Annotation> &notes = annotations[position.file][position.line];
   auto same = find_if(notes, [&](const Annotation &note) {
-    return note.rule == annotation.rule && note.text == annotation.text;
+    return note.label == annotation.label && note.text == annotation.text;
   });
   (same == notes.end() ? notes.emplace_back(std::move(annotation)) : *same)
       .paths.insert(path);
@@ -147,7 +161,7 @@ std::string Page::link(const SourcePosition &position) const {
   auto file = report.sources.find(position.file);
   return formatv("<a href=\"#f{0}-{1}\">{2}:{1}</a>",
                  std::distance(report.sources.begin(), file), position.line,
-                 escape(position.file));
+                 escapeHtml(position.file));
 }
 
 void Page::writeSummary() {
@@ -158,7 +172,7 @@ void Page::writeSummary() {
         "narrowed<th>kept<th>not editable"
         "<th>64-bit integers narrowed<th>kept<th>Cheaper math\n";
   for (const auto &[device, tally] : tallies)
-    os << "<tr><td>" << escape(device) << "<td>" << tally.floatsNarrowed
+    os << "<tr><td>" << escapeHtml(device) << "<td>" << tally.floatsNarrowed
        << "<td>" << tally.floatsKept << "<td>" << tally.floatsRefused << "<td>"
        << tally.integersNarrowed << "<td>" << tally.integersKept << "<td>"
        << tally.cheaperMath << "\n";
@@ -169,17 +183,17 @@ void Page::writeSummary() {
 void Page::writeBuffers() {
   for (const PrecisionSwitch &choice : report.storage.switches)
     os << "<p>" << formatRule(Rule::PrecisionSwitch) << " "
-       << escape(choice.describe()) << "\n";
+       << escapeHtml(choice.describe()) << "\n";
   if (report.storage.buffers.empty())
     return;
   os << "<h2>Buffers</h2>\n<div "
         "class=wide><table><tr><th>Name<th>Place<th>Kind<th>Bytes "
         "before<th>after<th>Rule<th>Why\n";
   for (const Buffer &buffer : report.storage.buffers)
-    os << "<tr><td>" << escape(buffer.name) << "<td>" << link(buffer.position)
-       << "<td>" << buffer.getKindName() << "<td>" << buffer.bytesBefore
-       << "<td>" << buffer.bytesAfter << "<td>" << formatRule(buffer.rule)
-       << "<td>" << escape(buffer.reason)
+    os << "<tr><td>" << escapeHtml(buffer.name) << "<td>"
+       << link(buffer.position) << "<td>" << buffer.getKindName() << "<td>"
+       << buffer.bytesBefore << "<td>" << buffer.bytesAfter << "<td>"
+       << formatRule(buffer.rule) << "<td>" << escapeHtml(buffer.reason)
        << (buffer.origin.line == 0 ? "" : " (" + link(buffer.origin) + ")")
        << "\n";
   os << "</table></div>\n";
@@ -197,9 +211,9 @@ void Page::writeHazards() {
         "<th>Why<th>Operations<th>Estimated share of the kernel's arithmetic\n";
   for (const Hazard &hazard : hazards)
     os << "<tr><td>" << link(hazard.origin) << "<td>" << formatRule(hazard.rule)
-       << "<td>" << escape(hazard.kept.front()->reason) << "<td>"
+       << "<td>" << escapeHtml(hazard.kept.front()->reason) << "<td>"
        << hazard.countOperations() << "<td>" << std::lround(100 * hazard.gain)
-       << "% of " << escape(getDisplayName(hazard.kernel)) << "\n";
+       << "% of " << escapeHtml(getDisplayName(hazard.kernel)) << "\n";
   os << "</table></div>\n";
 }
 
@@ -212,9 +226,9 @@ void Page::writeGuards() {
         "<th>Tested<th>Condition\n";
   for (const ReportPart &part : report.parts)
     for (const Guard &guard : part.plan.guards)
-      os << "<tr><td>" << escape(getDisplayName(guard.kernel)) << "<td>"
+      os << "<tr><td>" << escapeHtml(getDisplayName(guard.kernel)) << "<td>"
          << (guard.isOnHost ? "at the launch" : "in the kernel") << "<td>"
-         << escape(guard.description) << "\n";
+         << escapeHtml(guard.description) << "\n";
   os << "</table></div>\n";
 }
 
@@ -222,7 +236,7 @@ void Page::writeLine(size_t file, unsigned number, StringRef text,
                      ArrayRef<Annotation> notes) {
   std::string line =
       formatv("<span class=number>{0}</span><span class=code>{1}</span>",
-              number, escape(text.rtrim('\r')));
+              number, escapeHtml(text.rtrim('\r')));
   if (notes.empty()) {
     os << "<div class=line id=f" << file << "-" << number << ">" << line
        << "</div>\n";
@@ -239,9 +253,10 @@ void Page::writeLine(size_t file, unsigned number, StringRef text,
      << "<span class=tag>" << (tone == "other" ? "details" : tone)
      << "</span></summary><ul>\n";
   for (const Annotation &note : notes)
-    os << "<li class=" << note.tone << "><b>" << formatRule(note.rule)
-       << "</b> " << escape(note.text) << " <small>" << note.ground
-       << (note.ground.empty() ? "" : "; ") << "in " << join(note.paths, ", ")
+    os << "<li class=" << note.tone << "><b>" << note.label << "</b> "
+       << escapeHtml(note.text) << " <small>" << note.ground
+       << (note.ground.empty() || note.paths.empty() ? "" : "; ")
+       << (note.paths.empty() ? "" : "in ") << join(note.paths, ", ")
        << "</small>\n";
   os << "</ul></details>\n";
 }
@@ -250,7 +265,7 @@ void Page::writeFile(size_t index, const std::string &file, StringRef source) {
   const std::map<unsigned, std::vector<Annotation>> &notes = annotations[file];
   if (notes.empty())
     return;
-  os << "<h2>" << escape(file) << "</h2>\n<div class=source>\n";
+  os << "<h2>" << escapeHtml(file) << "</h2>\n<div class=source>\n";
   bool isInGap = false;
   unsigned number = 0;
   for (StringRef text : split(source.rtrim('\n'), '\n')) {
@@ -270,7 +285,14 @@ void Page::writeFile(size_t index, const std::string &file, StringRef source) {
 
 std::string Page::write() {
   os << head;
-  writeSummary();
+  if (report.evidence)
+    writeEvidence(
+        *report.evidence, [&](const SourcePosition &at) { return link(at); },
+        os);
+  if (report.evidence && !report.parts.empty())
+    os << "<h2>Decisions</h2>\n";
+  if (!report.evidence || !report.parts.empty())
+    writeSummary();
   writeBuffers();
   writeHazards();
   writeGuards();

@@ -61,6 +61,54 @@ static json::Array formatBuffers(const StorageReport &storage) {
   return buffers;
 }
 
+static json::Object formatEvidence(const Evidence &evidence) {
+  const Verdict &verdict = evidence.verdict;
+  json::Array outputs;
+  for (const Deviation &each : verdict.deviations)
+    outputs.push_back(
+        json::Object{{"input", toUtf8(evidence.inputs[each.input])},
+                     {"kernel", toUtf8(each.kernel)},
+                     {"output", toUtf8(each.output)},
+                     {"passes", each.passes},
+                     {"values", each.compared},
+                     {"setAside", each.setAside},
+                     {"normwise", encodeReal(each.normwise)},
+                     {"largest", encodeReal(each.largest)},
+                     {"newNans", each.newNans},
+                     {"newInfinities", each.newInfinities},
+                     {"mismatches", each.mismatches},
+                     {"detail", toUtf8(each.detail)}});
+  json::Array kernels;
+  for (const KernelSpeed &kernel : verdict.speeds)
+    kernels.push_back(json::Object{{"kernel", toUtf8(kernel.name)},
+                                   {"launches", kernel.launches},
+                                   {"before", kernel.before},
+                                   {"after", kernel.after}});
+  json::Array lines;
+  for (const Culprit &line : evidence.lines)
+    lines.push_back(locate(line.position, {{"fault", getName(line.fault)},
+                                           {"error", encodeReal(line.error)},
+                                           {"text", line.describe()}}));
+  json::Array trials;
+  for (const TrialPoint &trial : evidence.trials)
+    trials.push_back(json::Object{{"number", trial.number},
+                                  {"purpose", toUtf8(trial.purpose)},
+                                  {"passes", trial.passes},
+                                  {"chosen", trial.isChosen},
+                                  {"error", encodeReal(trial.error)},
+                                  {"speedup", trial.speedup}});
+  return json::Object{{"passes", verdict.passes()},
+                      {"tolerance", evidence.tolerance},
+                      {"error", encodeReal(verdict.getError())},
+                      {"speedup", verdict.getSpeedup()},
+                      {"estimated", evidence.isEstimate},
+                      {"device", toUtf8(evidence.device)},
+                      {"outputs", std::move(outputs)},
+                      {"kernels", std::move(kernels)},
+                      {"lines", std::move(lines)},
+                      {"trials", std::move(trials)}};
+}
+
 std::string formatJson(const Report &report) {
   json::Array decisions;
   json::Array hazards;
@@ -91,14 +139,16 @@ std::string formatJson(const Report &report) {
         locate(choice.position, {{"rule", getRuleName(Rule::PrecisionSwitch)},
                                  {"kernel", ""},
                                  {"text", toUtf8(choice.describe())}}));
-  return formatIndented(
-      json::Object{{"version", Report::version},
+  json::Object all{{"version", Report::version},
                    {"tool", "gpu-rewrite " + report.toolVersion},
                    {"decisions", std::move(decisions)},
                    {"buffers", formatBuffers(report.storage)},
                    {"hazards", std::move(hazards)},
                    {"guards", std::move(guards)},
-                   {"advice", std::move(advice)}});
+                   {"advice", std::move(advice)}};
+  if (report.evidence)
+    all["evidence"] = formatEvidence(*report.evidence);
+  return formatIndented(std::move(all));
 }
 
 ReportFormat findReportFormat(StringRef path) {

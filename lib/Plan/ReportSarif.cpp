@@ -98,6 +98,26 @@ static json::Object formatDecision(const Decision &decision,
   return result;
 }
 
+/// The lines at which a run has shown more error than rounding within the
+/// tolerance.
+static void addEvidence(const Report &report, const Evidence &evidence,
+                        json::Array &rules, json::Array &results) {
+  constexpr StringLiteral id = "measured-error";
+  for (const Culprit &line : evidence.lines)
+    if (evidence.isNotable(line))
+      results.push_back(json::Object{
+          {"ruleId", id},
+          {"ruleIndex", rules.size()},
+          {"level", evidence.verdict.passes() ? "note" : "warning"},
+          {"message", getMessage(line.describe())},
+          {"locations", json::Array{locate(line.position, report)}},
+          {"properties", json::Object{{"fault", getName(line.fault)}}}});
+  rules.push_back(
+      json::Object{{"id", id},
+                   {"shortDescription",
+                    getMessage("A run has shown that error is born here.")}});
+}
+
 std::string formatSarif(const Report &report) {
   json::Array rules;
   for (unsigned index = 0; index < ruleCount; ++index)
@@ -119,6 +139,8 @@ std::string formatSarif(const Report &report) {
                                     choice.position, report));
   for (const Buffer &buffer : report.storage.buffers)
     results.push_back(formatBuffer(buffer, report));
+  if (report.evidence)
+    addEvidence(report, *report.evidence, rules, results);
   json::Object driver{{"name", "gpu-rewrite"},
                       {"version", report.toolVersion},
                       {"rules", std::move(rules)}};

@@ -42,6 +42,7 @@ static constexpr std::pair<StringLiteral, StringLiteral> rules[] = {
     {"host-use",         "The host computes with the values that it stores."},
     {"byte-count",       "A number of bytes cannot be made to follow the type."},
     {"precision-switch", "The project has its own way to choose float."},
+    {"float-pair",       "A running sum keeps its accuracy in two floats."},
 };
 // clang-format on
 static_assert(std::size(rules) == ruleCount);

@@ -96,6 +96,11 @@ private:
   void pass(const Expr *argument, const clang::FunctionDecl *callee,
             unsigned index);
 
+  // Pairs.cpp
+  bool isPaired(const clang::VarDecl *variable) const;
+  void declarePair(const clang::VarDecl *variable);
+  QualType rewriteAsPair(const clang::CompoundAssignOperator *op);
+
   // VectorEdits.cpp
   /// Edits `value`, a `double2` or one of its kin, so that it ends up in float
   /// or in double.

@@ -20,7 +20,9 @@ gpurw_add_library(gpurwSource
     NewTypes.cpp
     Operators.cpp
     Overloads.cpp
+    Pairs.cpp
     Precision.cpp
+    Preparation.cpp
     Preprocessing.cpp
     Project.cpp
     PromotionFixes.cpp

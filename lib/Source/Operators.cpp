@@ -101,6 +101,8 @@ QualType BodyRewriter::spellOut(const CompoundAssignOperator *op) {
 }
 
 QualType BodyRewriter::rewriteUpdate(const CompoundAssignOperator *op) {
+  if (types.getCheaperMath(op).math == Rule::FloatPair)
+    return rewriteAsPair(op);
   const Expr *right = op->getRHS();
   QualType wide = op->getComputationLHSType();
   QualType narrow = types.get(op);

@@ -212,6 +212,8 @@ TextConstraints SiteGroups::getConstraints(const std::set<unsigned> &units,
       constraints.unsignedSites.insert(id);
     if (site.record->isRootDivision)
       constraints.rootDivisions.insert(id);
+    if (site.record->isPairable)
+      constraints.pairableSums.insert(id);
   }
   return constraints;
 }

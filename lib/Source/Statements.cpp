@@ -156,6 +156,8 @@ void BodyRewriter::rewriteDeclarations(const DeclStmt *statement) {
         types.inventory.uses.contains(variable))
       edits.fail();
     rewriteVariable(variable);
+    if (isPaired(variable))
+      declarePair(variable);
     previous = variable;
     previousType = type;
   }

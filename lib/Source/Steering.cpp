@@ -4,6 +4,7 @@
 #include "Syntax.h"
 #include "UserCodeVisitor.h"
 
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/Expr.h"
 #include "clang/Analysis/Analyses/ExprMutationAnalyzer.h"
@@ -116,15 +117,20 @@ private:
 
 class Resolver {
 public:
-  Resolver(ASTContext &context, SiteTable &sites, SourceFacts &facts)
-      : context(context), outline(context), sites(sites), facts(facts) {}
+  Resolver(ASTContext &context, const Config *config, SiteTable &sites,
+           SourceFacts &facts)
+      : context(context), config(config), outline(context), sites(sites),
+        facts(facts) {}
 
   void addComments(ArrayRef<SteeringComment> comments);
-  void addEntry(const Config &config, ConfigEntry &entry);
+  void addEntry(ConfigEntry &entry);
+  void addFunctions();
 
 private:
   void addComment(const SteeringComment &comment);
+  std::vector<LineRange> addDefinitions(const LineRange &lines) const;
   void addAction(Action action, const LineRange &lines);
+  void report(const SteeringComment &comment, const Twine &text);
   bool addRange(const Outline::Variable &variable, const RangePromise &range,
                 LineRange lines);
   LineRange findReach(const Outline::Variable &variable, LineRange lines) const;
@@ -132,6 +138,7 @@ private:
                      const ConfigEntry &entry, const KernelFilter &kernels);
 
   ASTContext &context;
+  const Config *config;
   Outline outline;
   SiteTable &sites;
   SourceFacts &facts;
@@ -175,16 +182,27 @@ LineRange Resolver::findReach(const Outline::Variable &variable,
   return lines;
 }
 
-/// What is only declared on `lines` is steered where it takes effect.
-void Resolver::addAction(Action action, const LineRange &lines) {
-  facts.directives.push_back({action, lines, noSite, {}});
+/// `lines`, and those that define the functions which are only declared there.
+std::vector<LineRange> Resolver::addDefinitions(const LineRange &lines) const {
+  std::vector<LineRange> all{lines};
   for (const FunctionDecl *prototype : outline.prototypes)
     if (encloses(lines, outline.getLines(prototype->getLocation())))
-      facts.directives.push_back(
-          {action,
-           outline.getLines(prototype->getDefinition()->getSourceRange()),
-           noSite,
-           {}});
+      all.push_back(
+          outline.getLines(prototype->getDefinition()->getSourceRange()));
+  return all;
+}
+
+void Resolver::report(const SteeringComment &comment, const Twine &text) {
+  DiagnosticsEngine &diagnostics = context.getDiagnostics();
+  diagnostics.Report(comment.written, diagnostics.getCustomDiagID(
+                                          DiagnosticsEngine::Error, "%0"))
+      << text.str();
+}
+
+/// What is only declared on `lines` is steered where it takes effect.
+void Resolver::addAction(Action action, const LineRange &lines) {
+  for (const LineRange &covered : addDefinitions(lines))
+    facts.directives.push_back({action, covered, noSite, {}});
 
   auto isDefinedThere = [&](const Stmt *node) {
     const Expr *part = getWritten(cast<Expr>(node)->IgnoreParenImpCasts());
@@ -212,6 +230,15 @@ void Resolver::addComment(const SteeringComment &comment) {
     addAction(*comment.action, lines);
     return;
   }
+  if (!comment.context.empty()) {
+    if (std::string text =
+            Config::explainUnknownContext(config, comment.context);
+        !text.empty())
+      report(comment, text);
+    for (const LineRange &covered : addDefinitions(lines))
+      facts.attachments.push_back({comment.context, covered, {}});
+    return;
+  }
   bool isFound = false;
   for (const Outline::Variable &variable : outline.variables) {
     if (variable.declaration->getName() != comment.variable)
@@ -227,14 +254,10 @@ void Resolver::addComment(const SteeringComment &comment) {
                               ? lines
                               : findReach(variable, lines));
   }
-  DiagnosticsEngine &diagnostics = context.getDiagnostics();
   if (!isFound)
-    diagnostics.Report(
-        comment.written,
-        diagnostics.getCustomDiagID(
-            DiagnosticsEngine::Error,
-            "'%0' is no parameter or local variable here that holds numbers"))
-        << comment.variable;
+    report(comment,
+           "'" + comment.variable +
+               "' is no parameter or local variable here that holds numbers");
 }
 
 void Resolver::addComments(ArrayRef<SteeringComment> comments) {
@@ -283,7 +306,7 @@ bool Resolver::addToVariable(const Outline::Variable &variable,
   return true;
 }
 
-void Resolver::addEntry(const Config &config, ConfigEntry &entry) {
+void Resolver::addEntry(ConfigEntry &entry) {
   KernelFilter kernels;
   if (!entry.kernel.empty()) {
     kernels.insert(entry.kernel);
@@ -297,14 +320,14 @@ void Resolver::addEntry(const Config &config, ConfigEntry &entry) {
                        : entry.function;
   auto selects = [&](const FunctionDecl *function) {
     return (name.empty() || hasName(function, name)) &&
-           config.selectsFile(entry,
-                              outline.getLines(function->getLocation()).file);
+           config->selectsFile(entry,
+                               outline.getLines(function->getLocation()).file);
   };
   for (const Outline::Variable &variable : outline.variables)
     if (variable.declaration->getName() == entry.variable &&
         selects(variable.function))
       entry.hasMatched |= addToVariable(variable, entry, kernels);
-  if (!entry.action || !entry.variable.empty())
+  if (!entry.variable.empty())
     return;
 
   std::set<std::tuple<std::string, unsigned, unsigned>> covered;
@@ -313,21 +336,50 @@ void Resolver::addEntry(const Config &config, ConfigEntry &entry) {
         selects(function))
       covered.emplace(lines.file, name.empty() ? 1 : lines.first,
                       name.empty() ? UINT_MAX : lines.last);
-  for (const auto &[file, first, last] : covered)
-    facts.directives.push_back(
-        {*entry.action, {file, first, last}, noSite, kernels});
+  for (const auto &[file, first, last] : covered) {
+    if (entry.action)
+      facts.directives.push_back(
+          {*entry.action, {file, first, last}, noSite, kernels});
+    // On the same lines, a comment and an earlier entry are further in.
+    if (!entry.context.empty())
+      facts.attachments.insert(
+          facts.attachments.begin(),
+          {entry.context,
+           {file, first, last},
+           entry.function.empty() ? KernelFilter() : kernels});
+  }
   entry.hasMatched |= !covered.empty();
+}
+
+void Resolver::addFunctions() {
+  for (const FunctionDecl *function : outline.functions) {
+    if (function->isTemplateInstantiation() || function->isImplicit() ||
+        isLambdaCallOperator(function))
+      continue;
+    std::string name = function->getNameAsString();
+    if (auto *method = dyn_cast<CXXMethodDecl>(function))
+      name = method->getParent()->getNameAsString() + "::" + name;
+    facts.functions.emplace_back(outline.getLines(function->getSourceRange()),
+                                 name);
+  }
 }
 
 void resolveSteering(ASTContext &context, ArrayRef<SteeringComment> comments,
                      Config *config, SiteTable &sites, SourceFacts &facts) {
-  if (comments.empty() && (!config || config->entries.empty()))
-    return;
-  Resolver resolver(context, sites, facts);
+  Resolver resolver(context, config, sites, facts);
+  resolver.addFunctions();
+  if (config)
+    for (const auto &[anchor, isThere] :
+         Anchors(facts).apply(config->tuned, facts))
+      config->tunedMatches[anchor] |= isThere;
   resolver.addComments(comments);
   if (config)
     for (ConfigEntry &entry : config->entries)
-      resolver.addEntry(*config, entry);
+      resolver.addEntry(entry);
+  std::multimap<unsigned, Attachment, std::greater<>> byLength;
+  for (Attachment &each : std::exchange(facts.attachments, {}))
+    byLength.emplace(each.lines.last - each.lines.first, std::move(each));
+  llvm::append_range(facts.attachments, llvm::make_second_range(byLength));
 }
 
 void markAsUsed(ASTContext &context, ArrayRef<std::string> names) {

@@ -31,12 +31,26 @@ static Expected<SteeringComment> parseRange(StringRef &text) {
   return comment;
 }
 
+static Expected<std::vector<SteeringComment>> parseContexts(StringRef text) {
+  text = text.ltrim();
+  std::vector<SteeringComment> comments;
+  if (text.consume_front("(") && text.contains(')'))
+    for (StringRef name : split(text.split(')').first, ','))
+      comments.emplace_back().context = name.trim();
+  if (comments.empty() || any_of(comments, [](const SteeringComment &each) {
+        return each.context.empty();
+      }))
+    return inputError("'context' takes names from the config file, as in "
+                      "'gpu-rewrite: context(fast)'");
+  return comments;
+}
+
 Expected<std::vector<SteeringComment>> parseSteering(StringRef text) {
   std::vector<SteeringComment> comments;
   // It begins the comment, one of its lines, or a second remark. Without its
   // colon, it counts only before a word that it takes.
   static const Regex opening("(^|[;\n]| //)[/*!< \t]*gpu-rewrite( *:| "
-                             "+(keep|narrow|range)([ (*\r\n]|$))",
+                             "+(keep|narrow|range|context)([ (*\r\n]|$))",
                              Regex::IgnoreCase);
   constexpr StringLiteral name = "gpu-rewrite";
   SmallVector<StringRef> match;
@@ -49,10 +63,12 @@ Expected<std::vector<SteeringComment>> parseSteering(StringRef text) {
         word == "keep" ? Action::Keep : Action::Narrow;
     return comments;
   }
+  if (word == "context")
+    return parseContexts(text.drop_front(word.size()));
   if (word != "range")
     return inputError("unknown steering comment '" + word +
-                      "'; gpu-rewrite understands 'keep', 'narrow' and "
-                      "'range(x, 0, 1)'");
+                      "'; gpu-rewrite understands 'keep', 'narrow', "
+                      "'range(x, 0, 1)' and 'context(name)'");
   for (; text.take_while(isAlnum) == "range"; text = text.ltrim(" \t,;")) {
     text = text.drop_front(word.size());
     if (Error error = parseRange(text).moveInto(comments.emplace_back()))

@@ -1,6 +1,7 @@
 //===- SurveySites.cpp - The records of sites -----------------------------===//
 
 #include "Overloads.h"
+#include "Pairs.h"
 #include "Surveyor.h"
 #include "Syntax.h"
 #include "TextUses.h"
@@ -196,6 +197,8 @@ void Surveyor::addOperator(const BinaryOperator *op, SiteRecord &site) const {
   const CallExpr *root = getRootDivisor(op);
   site.isRootDivision =
       root && findObstacle(root, MacroReach::Everywhere).empty();
+  auto *update = dyn_cast<CompoundAssignOperator>(op);
+  site.isPairable = update && findPairedVariable(update, text, inventory);
   site.canSpellOut = isInOneLayer && isDouble(op->getLHS()->getType()) &&
                      !op->getLHS()->HasSideEffects(unit.context);
 }

@@ -28,6 +28,7 @@ std::optional<Buffer> Solver::describe(const Declaration &declaration,
     return std::nullopt;
   Buffer buffer{kind, declaration.name, declaration.position};
   bool isRecord = shapes.getForm(element) == Form::Record;
+  buffer.hasFields = isRecord;
   buffer.bytesBefore = buffer.bytesAfter =
       isRecord ? shapes.getRecord(element).bytes
                : sizeof(double) * declaration.lanes;

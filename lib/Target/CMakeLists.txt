@@ -17,6 +17,7 @@ gpurw_add_library(gpurwTarget
     NVPTX/MathCalls.cpp
     NVPTX/Ptx.cpp
     Optimizer.cpp
+    Outputs.cpp
     WideWork.cpp
   HEADERS IR
   LINKS gpurwNumerics gpurwPlan MLIR)

@@ -26,9 +26,9 @@ static GlobalVariable *addConstant(Module &module, Constant *value,
 }
 
 void separateFromPlainBuilds(Module &host) {
-  for (Function *function :
-       findCallers(host, {kernelImageFunction, platformFunction,
-                          barrierFunction, groupMemoryFunction})) {
+  for (Function *function : findCallers(
+           host, {kernelImageFunction, platformFunction, barrierFunction,
+                  groupMemoryFunction, observedLaunchFunction})) {
     if (function->hasLinkOnceLinkage()) {
       function->setComdat(nullptr);
       function->setLinkage(GlobalValue::InternalLinkage);
@@ -77,6 +77,12 @@ Error embedKernels(Module &host, ArrayRef<ArrayKernel> kernels,
         addConstant(host, ConstantDataArray::getString(context, kernel.name),
                     kernel.name + "_name"));
     fields.push_back(ConstantInt::get(byte, code.flushesSubnormals[index]));
+    fields.push_back(ConstantPointerNull::get(PointerType::getUnqual(context)));
+    if (code.descriptions.contains(kernel.item))
+      fields.back() = addConstant(
+          host,
+          ConstantDataArray::getString(context, code.descriptions[kernel.item]),
+          kernel.name + "_outputs");
     imageOfItem[host.getFunction(kernel.item)] = addConstant(
         host, ConstantStruct::getAnon(fields), kernel.name + "_image");
   }

@@ -1,7 +1,4 @@
-// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * gain' | FileCheck %s --check-prefix=GLOBAL
-// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x + std::rand()' | FileCheck %s --check-prefix=CALL
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='pointer(x)' | FileCheck %s --check-prefix=POINTER
-// RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * 0.1L' | FileCheck %s --check-prefix=LONG
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='x * table[0]' | FileCheck %s --check-prefix=CAPTURE
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='forgiving(x)' | FileCheck %s --check-prefix=CATCH
 // RUN: %exits 2 gpu-rewrite compile %s -o %t -- -DBODY='long(__int128(x) >> 70)' | FileCheck %s --check-prefix=HUGE
@@ -13,8 +10,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <gpu-rewrite/array.h>
-
-double gain = 2;
 
 double checked(double x) {
   if (x < 0)
@@ -40,10 +35,7 @@ int main() try {
   double (*pointer)(double) = checked;
   std::vector<double> table{1, 2};
   gpurw::array<float> v(1000, -1.0f);
-  // GLOBAL: :[[@LINE+4]]:{{.*}} error: a kernel uses the host variable 'gain'; make it constexpr, or capture a copy
-  // CALL: :[[@LINE+3]]:{{.*}} error: a kernel calls 'rand', whose body is not in this file
-  // POINTER: :[[@LINE+2]]:{{.*}} error: a kernel calls through a pointer
-  // LONG: :[[@LINE+1]]:{{.*}} error: a kernel computes in 'long double'
+  // POINTER: :[[@LINE+1]]:{{.*}} error: a kernel calls through a pointer
   v = gpurw::map([=](double x) { return BODY; }, v);
   // CAPTURE: a kernel's captures are copied to the device byte by byte
 } catch (const gpurw::error &problem) {

@@ -30,6 +30,8 @@ __global__ void argument(const float *in, double magic, float *out) { *out = (in
 __global__ void nearMiss(const float *in, int *out) {
   out[0] = __double2hiint(in[0] * 3.0);
   out[1] = exp(in[1] * 0.1) > 2; // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
+  const double softened = in[1] * 3e6 + 1e14; // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
+  out[1] &= sqrt(softened) > 1;
 }
 
 int main() {

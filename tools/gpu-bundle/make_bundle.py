@@ -21,8 +21,18 @@ BENCH_ARCHS = [75, 80, 86, 89, 90, 100, 120]
 LARGEST_SIZE = 40_000_000
 MODEL = "runtime/emulator/isa/approximate"
 RUNTIME = "libgpurwRuntime.a -ldl -lpthread"
-EXTRA_INPUTS = {"approximations": f"{MODEL}.cpp", "driver_api": "-l:libcuda.so.1"}
-HEADERS = ["test/Inputs/expect.h", "test/conformance/harness.h", "test/conformance/arrays/suite.h"]
+PROBE = [f"runtime/probe/{name}.cpp" for name in ("cuda", "outputs", "recorder")]
+EXTRA_INPUTS = {
+    "approximations": f"{MODEL}.cpp",
+    "driver_api": "-l:libcuda.so.1",
+    "probe": f"-std=c++20 {' '.join(PROBE)} -ldl",
+}
+HEADERS = [
+    "test/Inputs/compare.h",
+    "test/Inputs/expect.h",
+    "test/conformance/harness.h",
+    "test/conformance/arrays/suite.h",
+]
 
 
 class Bundle:
@@ -70,6 +80,12 @@ class Bundle:
             if "%array-suite" in path.read_text():
                 compiled = self.compile(self.copy(path, "tests"))
                 self.tests.append(f"arrays-{path.stem} {compiled} {RUNTIME}")
+        for name in ("language", "glm"):
+            source = self.copy(PROJECT / f"test/Libraries/{name}.cpp", "tests")
+            self.tests.append(f"ported-{name} {self.compile(source)} {RUNTIME}")
+            as_cuda = f"tests/{name}_cuda.cu"
+            (self.folder / as_cuda).write_text(f'#include "{name}.cpp"\n')
+            self.tests.append(f"ported-{name}-cuda {self.compile(as_cuda)} {RUNTIME}")
         for name in ("bytes", "edges", "groups", "host"):
             self.add_narrowed(PROJECT / f"test/Storage/{name}.cu")
         for name in ("managed", "stand-ins"):
@@ -125,8 +141,10 @@ class Bundle:
         self.copy(self.build / "lib/gpu-rewrite/libgpurwRuntime.a", ".")
         for name in HEADERS:
             self.copy(PROJECT / name, "tests")
-        for name in (f"{MODEL}.h", f"{MODEL}.cpp", "runtime/cuda/driver.h"):
+        for name in (f"{MODEL}.h", f"{MODEL}.cpp", "runtime/cuda/driver.h", *PROBE):
             self.copy(PROJECT / name, os.path.dirname(name))
+        for path in PROJECT.glob("runtime/probe/*.h"):
+            self.copy(path, "runtime/probe")
         self.add_tests()
         self.choose_tests(pattern)
         self.add_benchmarks()

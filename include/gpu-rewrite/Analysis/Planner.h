@@ -31,6 +31,7 @@ struct PlanRequest {
   /// The host's arrays are not followed, so any double that a kernel stores may
   /// be one that its next launch loads.
   bool mayFeedBack = false;
+  bool listsFeeders = false;
 };
 
 /// Decides about every place in the kernels of `module` and their contexts.

@@ -3,11 +3,11 @@
 #ifndef GPU_REWRITE_FRONTEND_KERNELS_H
 #define GPU_REWRITE_FRONTEND_KERNELS_H
 
-#include "gpu-rewrite/Frontend/Toolchain.h"
 #include "gpu-rewrite/Plan/ArrayKernel.h"
 #include "gpu-rewrite/Plan/Facts.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
 
 namespace gpurw {
 
@@ -24,7 +24,7 @@ std::vector<ArrayKernel> findArrayKernels(llvm::Module &module);
 
 /// Lets remarks and steering comments reach the arithmetic of the array
 /// library's expressions.
-void tieExpressionsToLines(llvm::Module &host, const SourceFacts &facts);
+llvm::Error tieExpressionsToLines(llvm::Module &host, const SourceFacts &facts);
 
 /// Whether `name` is what a user would call `function`: its name with or
 /// without scopes and template arguments, or its symbol.
@@ -34,20 +34,9 @@ bool isNamed(const llvm::Function &function, llvm::StringRef name);
 llvm::SetVector<llvm::Function *>
 findReachedFunctions(llvm::ArrayRef<llvm::Function *> kernels);
 
-/// Copies host functions and all that they need into a module of their own,
-/// with complex arithmetic and small C functions linked in and throws turned
-/// into faults.
-llvm::Expected<std::unique_ptr<llvm::Module>>
-extractKernels(const llvm::Module &host, llvm::ArrayRef<std::string> kernels,
-               const Installation &installation);
-
 /// Brings `kernels` into the form that the analyses read best: helpers inlined
 /// within a budget, locals in registers, and variables marked with their sites.
 void simplifyKernels(llvm::Module &module, llvm::ArrayRef<std::string> names);
-
-/// Refuses what an extracted, simplified kernel cannot do on a device.
-llvm::Error checkDeviceSupport(const llvm::Module &kernels,
-                               const SourceFacts &facts);
 
 /// Where the user's own code enters a simplified kernel.
 SourcePosition findUserPosition(const llvm::Function &kernel,

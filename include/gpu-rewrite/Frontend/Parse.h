@@ -50,6 +50,8 @@ struct ParseJob {
   std::vector<std::string> helpers{};
   /// Whether `parse` takes the host's side of a CUDA file.
   bool parsesHostSide = false;
+  /// Whether the host's `long double` is a double, as a device's is.
+  bool hasShortLongDouble = false;
 
   /// The flags that say what the source means.
   std::vector<std::string> getSourceFlags(bool forHost) const;
@@ -68,6 +70,8 @@ public:
   const clang::Decl *findDefinition(llvm::StringRef symbol) const;
   /// Whether one of them is declared outside the system's headers.
   bool isDeclaredByUser(llvm::StringRef symbol) const;
+  /// Refuses what the closure of an array kernel cannot take to a device.
+  llvm::Error checkClosure(llvm::StringRef item) const;
   /// The files outside those headers, by their real paths.
   std::map<std::string, std::string> getUserTexts() const;
   /// The others, by their real paths.

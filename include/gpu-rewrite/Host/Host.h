@@ -67,6 +67,21 @@ llvm::Error redirectManagedVariables(llvm::Module &host);
 void replaceFatbin(llvm::Module &host, llvm::StringRef fatbin,
                    llvm::StringRef moduleId);
 
+/// What a file of a trial tells the probe.
+struct ProbedUnit {
+  std::string id;
+  /// By the symbol of a kernel.
+  std::map<std::string, std::string> descriptions;
+  /// The variable that a shadow run fills. Empty in other runs.
+  std::string table;
+  uint64_t tableBytes = 0;
+};
+
+/// Comes after the twins are registered, and before kernels are renamed.
+void addCudaProbes(llvm::Module &host, const ProbedUnit &unit);
+/// Comes after the kernels are embedded.
+void addArrayProbes(llvm::Module &host, const ProbedUnit &unit);
+
 /// Makes OpenMP code run on GCC's runtime, by linking the bitcode file
 /// `adapter`. Refuses the constructs that it lacks.
 llvm::Error adaptOpenMP(llvm::Module &host, llvm::StringRef adapter);

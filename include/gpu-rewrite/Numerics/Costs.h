@@ -33,6 +33,10 @@ std::optional<DeviceCosts> findGpuCosts(llvm::StringRef name);
 /// The names of cards that `findGpuCosts` knows, for messages.
 std::string listGpuNames();
 
+/// The operations of its own type that a division takes, roughly.
+inline constexpr int floatDivisionSteps = 6;
+inline constexpr int doubleDivisionSteps = 8;
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_NUMERICS_COSTS_H

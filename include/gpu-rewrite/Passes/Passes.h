@@ -16,10 +16,21 @@ namespace gpurw {
 void registerDialects(mlir::DialectRegistry &registry);
 void registerPasses();
 
-/// Raises `module`, clones its contexts and plans. The module still computes
-/// what it did.
+/// Returns the names of the plugin's pipelines, or if it has none, of its
+/// passes.
+llvm::Expected<std::vector<std::string>>
+loadPassPlugin(const std::string &path);
+
+/// Raises `module`, clones its contexts, runs `pluginPasses` and plans.
 llvm::Expected<Plan> planModule(mlir::ModuleOp module,
-                                const PlanRequest &request);
+                                const PlanRequest &request,
+                                llvm::ArrayRef<std::string> pluginPasses = {});
+
+/// Has the kernels compute, beside each value, what `plan` would make of it.
+/// Leaves in `plan` only what those computations still need, and adds to
+/// `sites`.
+void addShadows(mlir::ModuleOp module, Plan &plan, const SourceFacts &facts,
+                std::vector<ShadowSite> &sites);
 
 /// Narrows the module that `plan` was made for, leaving it raised.
 llvm::Error narrowModule(mlir::ModuleOp module, const Plan &plan);

@@ -55,6 +55,8 @@ struct Buffer {
 
   /// Whether it holds doubles, or held them.
   bool hasFloats = false;
+  /// Whether it holds structs, whose fields have entries of their own.
+  bool hasFields = false;
   /// For a wide array of the host: whether its copies to or from the device
   /// convert.
   bool isConverted = false;

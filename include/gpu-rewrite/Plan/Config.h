@@ -6,6 +6,7 @@
 #include "gpu-rewrite/Plan/Facts.h"
 #include "gpu-rewrite/Plan/Policy.h"
 
+#include "gpu-rewrite/Plan/Tuned.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
@@ -25,6 +26,7 @@ struct ConfigEntry {
   std::string variable;
   std::optional<Action> action;
   std::optional<RangePromise> range;
+  std::string context;
   /// Set by the front end.
   bool hasMatched = false;
 };
@@ -46,9 +48,19 @@ public:
   bool isForOtherFiles(const ConfigEntry &entry,
                        const std::set<std::string> &seen) const;
 
+  /// Empty if there is a context of this name.
+  static std::string explainUnknownContext(const Config *config,
+                                           llvm::StringRef name);
+
   PolicyChoices policy;
   SourcePosition cardPosition;
   std::vector<ConfigEntry> entries;
+  std::map<std::string, Context> contexts;
+  /// Its policy outweighs `policy`.
+  Tuning tuned;
+  std::map<Anchor, SourcePosition> tunedPositions;
+  /// Set by the front end for the files that it reads: whether a line is there.
+  std::map<Anchor, bool> tunedMatches;
 
 private:
   std::string folder;

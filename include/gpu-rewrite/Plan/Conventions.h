@@ -13,6 +13,13 @@ inline constexpr llvm::StringLiteral kernelAttribute = "gpurw.kernel";
 /// Function attribute: the kernel whose context this clone belongs to.
 inline constexpr llvm::StringLiteral contextAttribute = "gpurw.context";
 
+/// On a function or a variable of a device's module: it was written for the
+/// host.
+inline constexpr llvm::StringLiteral hostAttribute = "gpurw.host";
+
+/// Function attribute: its line stands for several, whose contexts differ.
+inline constexpr llvm::StringLiteral sharedLineAttribute = "gpurw.shared_line";
+
 /// Function attribute: this runs only when its kernel's guard holds.
 inline constexpr llvm::StringLiteral guardedAttribute = "gpurw.guarded";
 
@@ -27,6 +34,10 @@ inline constexpr llvm::StringLiteral gridConstantAttribute =
 /// A warp shuffle is a call of `gpurw.shuffle.<mode>.<f32|f64>` with CUDA's
 /// arguments: mask, value, lane and width. The modes are PTX's.
 inline constexpr llvm::StringLiteral shufflePrefix = "gpurw.shuffle.";
+
+/// A call of this stands in a function that cannot run on a device.
+inline constexpr llvm::StringLiteral longDoubleBitsMarker =
+    "gpurw.long_double_bits";
 
 /// The section that marks a `__managed__` variable in IR. nvcc_compat.h names
 /// it too.
@@ -56,6 +67,10 @@ inline constexpr llvm::StringLiteral closureFunction = "gpurw_closure";
 
 /// The array library calls this for the devices of a rewritten program.
 inline constexpr llvm::StringLiteral platformFunction = "gpurw_runtime";
+
+/// It launches through this in the builds of `check` and `tune`.
+inline constexpr llvm::StringLiteral observedLaunchFunction =
+    "gpurw_launch_observed";
 
 /// An array kernel calls these to wait for its group, and for the address of
 /// the group's shared memory.

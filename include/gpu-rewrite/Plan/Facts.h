@@ -3,7 +3,7 @@
 #ifndef GPU_REWRITE_PLAN_FACTS_H
 #define GPU_REWRITE_PLAN_FACTS_H
 
-#include "gpu-rewrite/Plan/Site.h"
+#include "gpu-rewrite/Plan/Contexts.h"
 
 #include <map>
 #include <optional>
@@ -12,7 +12,22 @@
 
 namespace gpurw {
 
-enum class Action : uint8_t { Keep, Narrow };
+enum class Action : uint8_t {
+  Keep,
+  Narrow,
+  /// Only `tune` asks for these: float despite the rules but only where it
+  /// pays, and a running sum in two floats.
+  Allow,
+  Pair,
+};
+
+/// What `tune` has chosen for the operations that are written on one line.
+struct LineChoice {
+  std::optional<Action> action{};
+  std::optional<MathPolicy> math{};
+
+  auto operator<=>(const LineChoice &) const = default;
+};
 
 /// The symbols of the kernels that something is limited to. Empty for all.
 using KernelFilter = std::set<std::string>;
@@ -23,6 +38,13 @@ struct Directive {
   LineRange lines;
   /// Set in place of `lines` for a parameter, which shares its line.
   SiteId site = noSite;
+  KernelFilter kernels;
+};
+
+/// Has the code on some lines, and all that it calls, run under a context.
+struct Attachment {
+  std::string context;
+  LineRange lines;
   KernelFilter kernels;
 };
 
@@ -47,6 +69,24 @@ struct SourceFacts {
   std::map<std::string, std::vector<std::string>> parameterNames;
   /// The user's own flags turn float functions into intrinsics.
   bool hasFastMath = false;
+  /// By name.
+  std::map<std::string, Context> contexts;
+  /// Of two that cover a line, the later one is the inner.
+  std::vector<Attachment> attachments;
+
+  /// For the source rewriter, by line and callee: the replacement of each use
+  /// of a call, or an empty name for a use without one.
+  std::map<SourcePosition, std::map<std::string, std::set<std::string>>>
+      replacedCalls;
+
+  /// The user's functions with their names, outer ones first.
+  std::vector<std::pair<LineRange, std::string>> functions;
+  /// These positions have no column.
+  std::map<SourcePosition, LineChoice> tunedLines;
+  std::set<std::pair<SourcePosition, std::string>> keptBuffers;
+
+  /// Adds those of a file that this one's kernels call into.
+  void add(const SourceFacts &other);
 };
 
 /// A scalar that the host hands to the device.
@@ -92,6 +132,8 @@ struct TextConstraints {
   std::set<SiteId> unsignedSites;
   /// Divisions whose divisor is written as a call of `sqrt`.
   std::set<SiteId> rootDivisions;
+  /// Additions that can be written with a second float.
+  std::set<SiteId> pairableSums;
   /// False for source that a plain C or C++ compiler must still accept.
   bool hasIntrinsics = true;
 

@@ -21,6 +21,8 @@ std::string getRealPath(llvm::StringRef path);
 /// Whether `path` is `folder` or lies in it. Both are absolute.
 bool isWithin(llvm::StringRef folder, llvm::StringRef path);
 
+std::string quoteForShell(llvm::StringRef word);
+
 } // namespace gpurw
 
 #endif // GPU_REWRITE_PLAN_PATHS_H

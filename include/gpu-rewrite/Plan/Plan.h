@@ -95,6 +95,14 @@ struct Advice {
   std::string kernel;
 };
 
+/// An operation that a shadow run watches.
+struct ShadowSite {
+  enum class Kind : uint8_t { Operation, Result, Branch, Integer };
+
+  Kind kind;
+  SourcePosition position;
+};
+
 class Plan {
 public:
   /// Replaces an earlier decision about the same place and aspect.
@@ -113,6 +121,8 @@ public:
   std::vector<Advice> advice;
   /// Only under `--float=storage`.
   std::vector<HeldValue> held;
+  /// On request: for each line, those that compute its operands.
+  std::map<SourcePosition, std::set<SourcePosition>> feeders;
 
 private:
   std::vector<Decision> decisions;

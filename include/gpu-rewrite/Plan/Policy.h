@@ -52,6 +52,7 @@ struct PolicyChoices {
   std::optional<MathPolicy> math;
   /// The card or architecture whose costs decide what pays.
   std::optional<std::string> card;
+  bool force = false;
 
   bool operator==(const PolicyChoices &) const = default;
 
@@ -59,7 +60,7 @@ struct PolicyChoices {
   PolicyChoices orElse(const PolicyChoices &others) const {
     return {floats ? floats : others.floats,
             integers ? integers : others.integers, math ? math : others.math,
-            card ? card : others.card};
+            card ? card : others.card, force || others.force};
   }
 };
 

@@ -66,8 +66,9 @@ void printRemarks(const Plan &plan, bool everything,
 std::string listSome(const std::set<std::string> &names);
 
 /// Prints what a run narrowed and kept, under the name of `file` if there is
-/// one. `spellCommand` gives the user's own command with an option added.
-/// `storage` is null unless the policy covers it.
+/// one. `spellCommand` gives the user's own command with an option added, or
+/// for "check" the command that would check it. `storage` is null unless the
+/// policy covers it.
 void printSummary(const Tally &tally, const StorageReport *storage,
                   llvm::StringRef file, llvm::StringRef device,
                   llvm::function_ref<std::string(llvm::StringRef)> spellCommand,

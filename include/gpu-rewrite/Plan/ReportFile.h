@@ -3,6 +3,7 @@
 #ifndef GPU_REWRITE_PLAN_REPORTFILE_H
 #define GPU_REWRITE_PLAN_REPORTFILE_H
 
+#include "gpu-rewrite/Plan/Evidence.h"
 #include "gpu-rewrite/Plan/Plan.h"
 
 namespace gpurw {
@@ -22,6 +23,8 @@ struct Report {
   StorageReport storage;
   /// The text that the positions refer to, by file.
   std::map<std::string, std::string> sources;
+  /// From `check` and `tune`.
+  std::optional<Evidence> evidence;
 };
 
 std::string formatJson(const Report &report);

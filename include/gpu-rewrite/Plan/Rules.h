@@ -42,10 +42,11 @@ enum class Rule : uint8_t {
   HostUse,
   ByteCount,
   PrecisionSwitch,
+  FloatPair,
 };
 
 inline constexpr unsigned ruleCount =
-    static_cast<unsigned>(Rule::PrecisionSwitch) + 1;
+    static_cast<unsigned>(Rule::FloatPair) + 1;
 
 llvm::StringRef getRuleName(Rule rule);
 /// One sentence, for reports that are read away from the manual.

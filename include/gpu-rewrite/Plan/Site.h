@@ -40,6 +40,10 @@ struct LineRange {
   std::string file;
   unsigned first = 0;
   unsigned last = 0;
+
+  bool contains(std::string_view path, unsigned line) const {
+    return line >= first && line <= last && path == file;
+  }
 };
 
 } // namespace gpurw

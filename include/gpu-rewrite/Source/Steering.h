@@ -14,8 +14,9 @@ struct SteeringComment {
   /// On the line that the comment points at.
   clang::SourceLocation target;
   clang::SourceLocation written;
-  /// Without one, this promises `range` for `variable`.
+  /// Without either, this promises `range` for `variable`.
   std::optional<Action> action;
+  std::string context;
   std::string variable;
   RangePromise range;
 };

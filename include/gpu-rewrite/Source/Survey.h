@@ -54,6 +54,7 @@ struct SiteRecord {
   bool isVector = false;
   bool hasFloatOverload = true;
   bool isRootDivision = false;
+  bool isPairable = false;
   bool hasLiteralExponent = false;
   /// The variable on the left of `+=` and its kin, if that is 64 bits wide.
   /// `noSite` for any other such target.

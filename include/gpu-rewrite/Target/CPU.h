@@ -45,7 +45,7 @@ struct CpuKernelFacts {
 /// call libm.
 llvm::Expected<std::vector<CpuKernelFacts>>
 addCpuEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
-              llvm::StringRef vectorMath);
+              llvm::StringRef vectorMath, bool vectorizes = true);
 
 } // namespace gpurw
 

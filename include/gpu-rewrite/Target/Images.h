@@ -6,6 +6,8 @@
 #include "gpu-rewrite/Plan/ArrayKernel.h"
 #include "llvm/IR/Module.h"
 
+#include <map>
+
 namespace gpurw {
 
 struct KernelCode {
@@ -15,6 +17,8 @@ struct KernelCode {
   std::string fatbin;
   /// One for each kernel.
   std::vector<bool> flushesSubnormals;
+  /// For the probe, by work-item function. Empty outside a trial.
+  std::map<std::string, std::string> descriptions;
 };
 
 /// Answers each of the array library's requests in `host` with a

@@ -45,8 +45,11 @@ void addCudaEntries(llvm::Module &module, llvm::ArrayRef<ArrayKernel> kernels,
 /// Once they are inlined, their branches prevent both.
 llvm::Error simplifyMathCalls(llvm::Module &module);
 
-/// Links libdevice and optimises. Refuses a call of a function without a body.
+/// Links libdevice and optimises.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
+
+/// Something that is used, and that neither the module nor the driver defines.
+const llvm::GlobalObject *findUndefined(const llvm::Module &module);
 
 /// LLVM's PTX gives only the innermost line of inlined code. This makes that
 /// the line from which the user's code calls into a system header.

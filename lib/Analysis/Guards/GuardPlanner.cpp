@@ -103,7 +103,8 @@ void Selection::addWithSources(Value root) {
     Operation *op = value.getDefiningOp();
     const Decision *decision =
         findDecision(plan, value.getLoc(), Aspect::Integer);
-    if (decision && decision->rule == Rule::KeepComment)
+    if (decision &&
+        (decision->rule == Rule::KeepComment || decision->rule == Rule::Policy))
       continue;
     std::optional<Narrowable> narrowable =
         decision ? examine(value) : std::nullopt;

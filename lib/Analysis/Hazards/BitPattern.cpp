@@ -9,8 +9,14 @@ namespace gpurw {
 using enum NodeKind;
 
 /// Adding a number of this size pushes a double's fraction out of its 52 bits.
+/// It is 1 or 1.5 times a power of two, give or take a bias. Any other is a
+/// quantity, whose removal is the business of the rule for cancellation.
 static bool isRoundingConstant(std::optional<double> value) {
-  return value && std::abs(*value) >= 0x1p40 && std::abs(*value) <= 0x1p53;
+  if (!value || std::abs(*value) < 0x1p40 || std::abs(*value) > 0x1p53 ||
+      std::isnan(*value))
+    return false;
+  double halves = std::scalbn(*value, 1 - std::ilogb(*value));
+  return std::abs(halves - std::round(halves)) < 0x1p-10;
 }
 
 void Hazards::findBitPatterns() {

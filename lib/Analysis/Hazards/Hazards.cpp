@@ -16,8 +16,11 @@ Hazards::Hazards(const Program &program, const FlowGraph &graph,
                  const Steering &steering, const PlanRequest &request)
     : program(program), graph(graph), ranges(ranges), integers(integers),
       holds(graph.size()), heldBy(graph.size()), slicedBy(graph.size()),
-      released(graph.size()), isSum(graph.size()), isLongProduct(graph.size()) {
+      released(graph.size()), allowed(graph.size()), paired(graph.size()),
+      isSum(graph.size()), isLongProduct(graph.size()) {
   followDirectives(steering);
+  if (!request.facts.tunedLines.empty())
+    findPairs(steering, request.text);
   findBitPatterns();
   if (request.policy.force)
     return;
@@ -47,7 +50,9 @@ void Hazards::addFromLaunch(const Hazards &launch) {
 }
 
 bool Hazards::yields(const Node *node, const Hold &hold) const {
-  return released[node->id] && hold.rule != Rule::BitPattern;
+  return (released[node->id] ||
+          (allowed[node->id] && hold.rule != Rule::KeepComment)) &&
+         hold.rule != Rule::BitPattern;
 }
 
 void Hazards::keep(const Node *node, const Hold &hold) {
@@ -143,8 +148,15 @@ void Hazards::followDirectives(const Steering &steering) {
   for (const Node &node : graph.getNodes()) {
     std::optional<Action> action =
         steering.getAction(node.location, node.block);
-    if (!action)
+    if (!action) {
+      action = steering.getTuned(node.location).action;
+      allowed[node.id] = action == Action::Allow;
+      if (action == Action::Keep)
+        keep(&node, asked);
+      else if (action == Action::Narrow)
+        released[node.id] = true;
       continue;
+    }
     // What is assigned to a variable goes the way of the variable. A caller's
     // argument does not.
     llvm::SmallVector<const Node *, 2> covered{&node};

@@ -36,6 +36,8 @@ public:
 
   /// Whether the user asked for `node` to be narrowed.
   bool isReleased(const Node *node) const { return released[node->id]; }
+  /// Whether `node` adds to a running sum that is to be a pair of floats.
+  bool isPaired(const Node *node) const { return paired[node->id]; }
   /// Steep functions whose results are stored to memory of type double.
   llvm::ArrayRef<const Node *> getUnboundedResults() const {
     return unboundedResults;
@@ -53,6 +55,8 @@ private:
 
   void findBitPatterns();
   void followDirectives(const Steering &steering);
+  void findPairs(const Steering &steering,
+                 const std::optional<TextConstraints> &text);
   void findRunningTotals(bool overLaunches);
   void findTotalsOverLaunches();
   void findConvergence();
@@ -84,6 +88,9 @@ private:
   std::vector<uint32_t> heldBy;
   std::vector<uint32_t> slicedBy;
   std::vector<bool> released;
+  /// Free of the rules, and left to the costs.
+  std::vector<bool> allowed;
+  std::vector<bool> paired;
   std::vector<const Node *> unboundedResults;
   /// The nodes of running sums, short ones included.
   std::vector<bool> isSum;

@@ -8,6 +8,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Hazards.h"
+#include "gpu-rewrite/Analysis/Places.h"
+#include "gpu-rewrite/Analysis/Primitives.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -182,6 +184,48 @@ static bool isNextState(const Node *sum, const Cycle &cycle) {
     }
   }
   return false;
+}
+
+/// The second float can only follow a sum that stays in a function's registers.
+void Hazards::findPairs(const Steering &steering,
+                        const std::optional<TextConstraints> &text) {
+  for (const Cycle &cycle : findCycles(graph, Feedback(), carriesSum)) {
+    auto isAsked = [&](const Node *node) {
+      return node->isOperation() &&
+             steering.getTuned(node->location).action == Action::Pair;
+    };
+    auto isFit = [&](const Node *node) {
+      if (holds[node->id])
+        return false;
+      if (!node->is(Add, Subtract))
+        return node->is(Carrier) &&
+               (node->op ? isVariableMark(node->op) ||
+                               mlir::isa<mlir::arith::SelectOp>(node->op)
+                         : !node->block->isEntryBlock());
+      bool isRight = llvm::is_contained(cycle, node->inputs[1]);
+      return llvm::is_contained(cycle, node->inputs[0]) != isRight &&
+             !(isRight && node->is(Subtract)) &&
+             (!text || text->pairableSums.contains(
+                           getPlace(node->location).value_or(Place{}).site));
+    };
+    if (llvm::none_of(cycle, isAsked))
+      continue;
+    // One float would have neither the accuracy nor the test that the pair had.
+    if (!llvm::all_of(cycle, isFit)) {
+      for (const Node *node : cycle)
+        allowed[node->id] = false;
+      keepTogether(cycle,
+                   {Rule::RunningTotal,
+                    text ? "a pair of floats can only be written for a local "
+                           "sum that changes by += or -="
+                         : "this running sum cannot be a pair of floats"});
+      continue;
+    }
+    for (const Node *node : cycle) {
+      released[node->id] = true;
+      paired[node->id] = node->isOperation();
+    }
+  }
 }
 
 void Hazards::findTotalsOverLaunches() {

@@ -60,6 +60,7 @@ static Expected<std::string> makeKey(const Launch &launch) {
        {"include/gpu-rewrite/nvcc_compat.h", "KernelLibrary.bc",
         "OpenMPAdapter.bc", "VectorMath.bc"})
     files.push_back(launch.installation.getResource(name));
+  append_range(files, launch.options.plugins);
   if (launch.plan)
     files.push_back(launch.options.planFile);
   std::vector<std::string> words(launch.getArguments().begin(),

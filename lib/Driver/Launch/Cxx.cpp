@@ -27,6 +27,9 @@ private:
                                         ArrayRef<std::string> more) const;
   Expected<bool> needsClang(const GccCommand::Source &source);
   DependencyRequest getRequest(const GccCommand::Source &source) const;
+  Error begin(Step &step, const GccCommand::Source &source,
+              const std::string &object);
+  Error addBodies(const GccCommand::Source &source);
   Expected<int> build(const GccCommand::Source &source,
                       const std::string &object);
   Expected<int> runRest(const std::map<size_t, std::string> &objects);
@@ -75,10 +78,8 @@ DependencyRequest CxxCall::getRequest(const GccCommand::Source &source) const {
                          command.output, command.goal == Goal::Dependencies);
 }
 
-Expected<int> CxxCall::build(const GccCommand::Source &source,
-                             const std::string &object) {
-
-  Step step(launch, source.path);
+Error CxxCall::begin(Step &step, const GccCommand::Source &source,
+                     const std::string &object) {
   Options &options = step.options;
   if (Error error =
           adoptHostFlags(launch, launch.compiler, command.flags, options)
@@ -87,8 +88,36 @@ Expected<int> CxxCall::build(const GccCommand::Source &source,
   // One parse serves the host and the kernels.
   options.flags = options.build.hostFlags;
   append_values(options.flags, "-x", source.language);
-  if (Error error = step.begin(
-          command.goal == Goal::Link ? getUsualObject(source.path) : object))
+  return step.begin(command.goal == Goal::Link ? getUsualObject(source.path)
+                                               : object);
+}
+
+/// The build needs nothing of a file that Clang cannot read, unless a kernel
+/// calls into it, and that kernel's error says so.
+Error CxxCall::addBodies(const GccCommand::Source &source) {
+  if (!launch.options.carriesBodies ||
+      is_contained(command.flags, "-fsyntax-only") ||
+      is_contained(command.flags, "-###") ||
+      (source.language != "c" && !isCxx(source)) || source.path == "-")
+    return Error::success();
+  std::string object =
+      command.output.empty() ? getUsualObject(source.path) : command.output;
+  Step step(launch, source.path);
+  step.options.reportFile.clear();
+  if (errorToBool(begin(step, source, object)))
+    return Error::success();
+  if (std::optional<Bodies> bodies =
+          expectedToOptional(
+              readBodies(*step.session, source.path, "", nulls()))
+              .value_or(std::nullopt))
+    step.session->cargo.bodies.push_back(std::move(*bodies));
+  return step.addBodies(object);
+}
+
+Expected<int> CxxCall::build(const GccCommand::Source &source,
+                             const std::string &object) {
+  Step step(launch, source.path);
+  if (Error error = begin(step, source, object))
     return error;
 
   scope_exit printMessages([&] { step.printMessages(); });
@@ -102,9 +131,10 @@ Expected<int> CxxCall::build(const GccCommand::Source &source,
   }
   Expected<CompiledFile> compiled =
       compileArrayProgram(*step.session, source.path);
-  if (!compiled)
-    return compiled.takeError();
-  Expected<std::string> contents = readFile(compiled->object);
+  Expected<std::string> contents =
+      compiled
+          ? readFile(compiled->object)
+          : step.waitOrFail(compiled.takeError(), getArguments(source, {"-c"}));
   if (!contents)
     return contents.takeError();
   return step.finish({{object, *contents}}, getRequest(source),
@@ -190,7 +220,8 @@ Expected<int> CxxCall::run() {
   if (status && *status == 0 && command.goal == Goal::Object)
     for (const GccCommand::Source &source : command.sources)
       if (!objects.contains(source.index))
-        if (Error error = launch.dependOnPlan(getRequest(source)))
+        if (Error error = joinErrors(launch.dependOnPlan(getRequest(source)),
+                                     addBodies(source)))
           return error;
   return status;
 }

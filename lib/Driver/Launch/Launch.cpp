@@ -6,6 +6,7 @@
 #include "gpu-rewrite/Plan/Paths.h"
 
 #include "../Retyping.h"
+#include "../Trials/TrialUnit.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
@@ -84,6 +85,11 @@ Expected<int> Launch::fallBack(Error cause, StringRef source,
 Expected<int> launchCompiler(const Options &options,
                              const Installation &installation, raw_ostream &out,
                              raw_ostream &log) {
+  if (const char *trial = getenv(trialVariable); trial && !options.trial) {
+    Expected<Options> joined = joinTrial(options, trial, installation);
+    return joined ? launchCompiler(*joined, installation, out, log)
+                  : joined.takeError();
+  }
   Launch launch(options, installation, out, log);
   StringRef name = sys::path::filename(options.compilerCommand.front());
   if (Error error = findProgram(options.compilerCommand.front())
@@ -104,6 +110,8 @@ Expected<int> launchCompiler(const Options &options,
     return inputError("'launch' cannot see what nvcc_wrapper compiles; have "
                       "that script call 'gpu-rewrite launch nvcc'");
 
+  if (Expected<int> status = launch.completeInputs(); !status || *status != 0)
+    return status;
   bool isNvcc = name.contains("nvcc") ||
                 sys::path::filename(getRealPath(launch.compiler)) == "nvcc";
   return isNvcc ? launchNvcc(launch) : launchCxx(launch);

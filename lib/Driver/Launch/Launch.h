@@ -17,12 +17,13 @@ public:
   Launch(const Options &options, const Installation &installation,
          llvm::raw_ostream &out, llvm::raw_ostream &log)
       : options(options), installation(installation), out(out), log(log),
-        printer(log) {}
+        printer(log), isAtLink(options.build.isAtLink),
+        otherFiles(options.build.otherFiles),
+        arguments(options.compilerCommand.begin() + 1,
+                  options.compilerCommand.end()) {}
 
   /// The words after the compiler's name.
-  llvm::ArrayRef<std::string> getArguments() const {
-    return llvm::ArrayRef(options.compilerCommand).drop_front();
-  }
+  llvm::ArrayRef<std::string> getArguments() const { return arguments; }
   bool isForEmulator() const { return options.device == Device::Emulator; }
 
   /// The linker's options with which a program finds the emulator.
@@ -37,6 +38,12 @@ public:
   /// compiler. Otherwise returns `cause`, with the way out.
   llvm::Expected<int> fallBack(llvm::Error cause, llvm::StringRef source,
                                llvm::ArrayRef<std::string> arguments);
+
+  // Waiting.cpp
+
+  /// If this is a link: compiles the objects that have waited for it, and puts
+  /// the results in their places among the arguments.
+  llvm::Expected<int> completeInputs();
 
   // Planned.cpp
 
@@ -61,6 +68,12 @@ public:
   std::string compiler;
   /// Null without `--plan`.
   std::shared_ptr<const Retyping> plan;
+  /// If so, `otherFiles` are all that kernels can call into.
+  bool isAtLink;
+  std::vector<std::string> otherFiles;
+
+private:
+  std::vector<std::string> arguments;
 };
 
 llvm::Expected<std::string> findProgram(llvm::StringRef name);

@@ -202,8 +202,12 @@ Error Builder::compile(bool &hasKernels) {
   Expected<CompiledFile> compiled = compileCudaFile(
       *step.session, source.path,
       [&](const CompiledFile &device) { return finishDeviceCode(device); });
-  if (!compiled)
-    return compiled.takeError();
+  if (!compiled) {
+    hasKernels = true;
+    outputs = {{steps.output, ""}};
+    return step.waitOrFail(compiled.takeError(), source.getArguments("-c", ""))
+        .moveInto(outputs.front().contents);
+  }
   hasKernels = compiled->hasKernels || launch.isRetyped(source.path);
   if (compiled->object.empty())
     return Error::success();
@@ -214,6 +218,11 @@ Error Builder::compile(bool &hasKernels) {
 /// nvcc tells a file that is wrong from one that Clang cannot take, and whether
 /// that one has kernels.
 Expected<int> Builder::recover(Error cause) {
+  // nvcc has less to say of host code on a device.
+  if (cause.isA<Refusal>() && !launch.options.fallsBack) {
+    step.printMessages();
+    return cause;
+  }
   Expected<std::string> object = launch.scratch.add("o");
   Expected<ProgramResult> result =
       object ? launch.askCompiler(source.getArguments("-c", *object))
@@ -254,7 +263,8 @@ bool Builder::addNvccHeaders() {
 Expected<int> Builder::leaveToNvcc() {
   Expected<int> status = launch.runCompiler(source.getArguments());
   if (status && *status == 0)
-    if (Error error = launch.dependOnPlan(source.dependencies))
+    if (Error error = joinErrors(launch.dependOnPlan(source.dependencies),
+                                 step.addBodies(steps.output)))
       return error;
   return status;
 }

@@ -4,6 +4,7 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -39,6 +40,8 @@ Step::Step(Launch &launch, const std::string &source)
     : options(launch.options), launch(launch), source(source) {
   options.files = {source};
   options.emit = Emit::Obj;
+  options.build.otherFiles = launch.otherFiles;
+  options.carriesBodies &= !launch.isAtLink || launch.options.build.isAtLink;
 }
 
 Error Step::begin(StringRef output) {
@@ -85,6 +88,8 @@ OutputFile Step::listDependencies(const DependencyRequest &request) const {
     files.push_back(escapeForMake(
         sys::path::is_absolute(source) ? getAbsolutePath(*config) : *config));
 
+  for (const std::string &plugin : options.plugins)
+    files.push_back(escapeForMake(getAbsolutePath(plugin)));
   if (launch.plan)
     files.push_back(escapeForMake(getAbsolutePath(options.planFile)));
   std::string text = request.target + " : " + escapeForMake(source);
@@ -145,6 +150,31 @@ Expected<int> Step::writeDigest(const std::string &path,
   return toStatus(writeFiles({{path.empty() ? "-" : path, text}}, launch.out));
 }
 
+Error Step::addBodies(const std::string &object) {
+  if (session->cargo.bodies.empty() || !sys::fs::is_regular_file(object))
+    return Error::success();
+  Expected<std::string> contents = readFile(object);
+  if (contents)
+    contents = addCargo(*contents, session->cargo);
+  return contents ? writeFiles({{object, *contents}}, launch.out)
+                  : contents.takeError();
+}
+
+Expected<std::string> Step::waitOrFail(Error cause,
+                                       ArrayRef<std::string> arguments) {
+  std::string waiting;
+  Error error = handleErrors(
+      std::move(cause), [&](std::unique_ptr<Refusal> refusal) -> Error {
+        if (!refusal->lacksDefinition || launch.isAtLink ||
+            options.emit != Emit::Obj)
+          return Error(std::move(refusal));
+        return makeWaitingObject(*refusal, arguments).moveInto(waiting);
+      });
+  if (error)
+    return error;
+  return waiting;
+}
+
 Expected<int> Step::finish(std::vector<OutputFile> outputs,
                            const DependencyRequest &request,
                            ArrayRef<std::string> check) {
@@ -161,6 +191,10 @@ Expected<int> Step::finish(std::vector<OutputFile> outputs,
   if (isRunByOtherCache())
     launch.printer.print({}, SourceMgr::DK_Warning,
                          toString(refuseOtherCache()));
+  for (OutputFile &output : outputs)
+    if (Error error =
+            addCargo(output.contents, session->cargo).moveInto(output.contents))
+      return error;
   if (!request.file.empty())
     outputs.push_back(listDependencies(request));
   Error error = session->finish(std::move(outputs));

@@ -29,6 +29,13 @@ public:
   /// Of what a CUDA file reads outside the system's headers.
   llvm::Expected<std::string> hashOwnFiles();
 
+  /// Adds the session's cargo to an object that the compiler has written.
+  llvm::Error addBodies(const std::string &object);
+  /// If a later link can mend `cause`, returns an object that waits for it.
+  /// With `arguments` the compiler would compile this file alone.
+  llvm::Expected<std::string> waitOrFail(llvm::Error cause,
+                                         llvm::ArrayRef<std::string> arguments);
+
   /// The compiler, given `check`, judges whether warnings are errors. Then this
   /// writes `outputs`, the list and the report.
   llvm::Expected<int> finish(std::vector<OutputFile> outputs,
@@ -47,6 +54,9 @@ public:
   std::optional<Session> session;
 
 private:
+  llvm::Expected<std::string>
+  makeWaitingObject(const Refusal &refusal,
+                    llvm::ArrayRef<std::string> arguments);
   OutputFile listDependencies(const DependencyRequest &request) const;
 
   Launch &launch;

@@ -124,6 +124,11 @@ static std::string findForeignType(QualType type, const ASTContext &context) {
 
 void Surveyor::declare(Declaration::Kind kind, Shape shape, QualType type,
                        StringRef name, SourceLocation at) {
+  if (SourcePosition position = locate(at);
+      shape && request.facts.keptBuffers.contains(
+                   {{position.file, position.line}, name.str()}))
+    keep(shape, Depth::Everything, Rule::KeepComment,
+         "the config's tuned section asks for it", at);
   // What counts of a pointer or a container is its innermost element.
   for (QualType element;; type = element) {
     type = context.getBaseElementType(type.getNonReferenceType());

@@ -153,12 +153,17 @@ void Surveyor::keepIntegers(Shape shape, const Twine &reason,
 
 /// Follows the closest comment or entry of the config.
 void Surveyor::steer(Shape shape, SourceLocation at, const Decl *declaration) {
-  if (request.facts.directives.empty() || !shape)
+  const SourceFacts &facts = request.facts;
+  if ((facts.directives.empty() && facts.tunedLines.empty()) || !shape)
     return;
   SourcePosition position = locate(at);
+  if (auto tuned = facts.tunedLines.find({position.file, position.line});
+      tuned != facts.tunedLines.end() && tuned->second.action == Action::Keep)
+    keep(shape, Depth::Everything, Rule::KeepComment,
+         "the config's tuned section asks for it", at);
   SiteId site = declaration ? unit.sites.get(declaration) : noSite;
   const Directive *closest = nullptr;
-  for (const Directive &directive : request.facts.directives) {
+  for (const Directive &directive : facts.directives) {
     const LineRange &lines = directive.lines;
     bool covers = directive.site ? directive.site == site
                                  : lines.file == position.file &&

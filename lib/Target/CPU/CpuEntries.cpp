@@ -26,6 +26,12 @@ static constexpr StringLiteral simplification = "thinlto-pre-link<O3>";
 /// across a barrier.
 static constexpr unsigned lanesInGroups = 16;
 
+/// In instructions. A long item has enough work in flight with one register for
+/// each value, and would spill more. Past the longest, allocating registers to
+/// its vector form takes minutes.
+static constexpr size_t longItem = 1200;
+static constexpr size_t longestVectorItem = 5000;
+
 std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa) {
   return (kernel.name + "_" + isa.name).str();
 }
@@ -97,8 +103,22 @@ static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
   return IRBuilder<>(BasicBlock::Create(entry.getContext(), "", &entry));
 }
 
-static unsigned getLanes(const ArrayKernel &kernel, const CpuIsa &isa) {
-  return kernel.hasGroups ? lanesInGroups : isa.lanes;
+/// A call is made once for each lane.
+static size_t measureItem(const Function &item) {
+  size_t size = 0;
+  for (const Instruction &instruction : instructions(item))
+    size += isa<CallInst>(instruction) && (!isa<IntrinsicInst>(instruction) ||
+                                           isa<MemIntrinsic>(instruction))
+                ? 20
+                : 1;
+  return size;
+}
+
+static unsigned getLanes(const ArrayKernel &kernel, const CpuIsa &isa,
+                         size_t size) {
+  if (kernel.hasGroups)
+    return lanesInGroups;
+  return size > longItem ? isa.lanes / 4 : isa.lanes;
 }
 
 /// `work` does one work-item or, if it takes a mask, a vector of them.
@@ -106,7 +126,10 @@ static void addEntry(Function &work, const ArrayKernel &kernel,
                      const CpuIsa &isa) {
   work.setLinkage(GlobalValue::InternalLinkage);
   work.addFnAttr(Attribute::AlwaysInline);
-  unsigned lanes = work.arg_size() == 3 ? 1 : getLanes(kernel, isa);
+  unsigned lanes =
+      work.arg_size() == 3
+          ? 1
+          : cast<FixedVectorType>(work.getArg(3)->getType())->getNumElements();
   if (lanes > 1)
     setFeatures(work, isa);
   Type *index = work.getArg(1)->getType();
@@ -173,7 +196,7 @@ static bool computesInDouble(Function &function,
 
 Expected<std::vector<CpuKernelFacts>>
 addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
-              StringRef vectorMath) {
+              StringRef vectorMath, bool vectorizes) {
   StripDebugInfo(module);
   prepareGroups(module);
   Optimizer optimizer(module.getTargetTriple(), "x86-64", "");
@@ -207,10 +230,13 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   for (auto [kernel, item, found] : zip(kernels, items, facts)) {
     addEntry(*module.getFunction(kernel.item), kernel, cpuIsas.front());
     Shapes shapes(*item);
-    found.obstacle = shapes.findObstacle();
+    size_t size = measureItem(*item);
+    found.obstacle = size > longestVectorItem && !kernel.hasGroups
+                         ? "it is too long"
+                         : shapes.findObstacle();
     for (const CpuIsa &isa : drop_begin(cpuIsas))
-      addEntry(found.obstacle.empty()
-                   ? *vectorize(*item, shapes, getLanes(kernel, isa))
+      addEntry(vectorizes && found.obstacle.empty()
+                   ? *vectorize(*item, shapes, getLanes(kernel, isa, size))
                    : *item,
                kernel, isa);
     item->setLinkage(GlobalValue::InternalLinkage);

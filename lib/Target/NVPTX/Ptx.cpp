@@ -4,7 +4,6 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/NVPTX.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/CommandLine.h"
@@ -19,7 +18,7 @@ static bool isSystemCall(StringRef name) {
          name.starts_with("cudaGraph");
 }
 
-static Error checkDefinitions(const Module &module) {
+const GlobalObject *findUndefined(const Module &module) {
   for (const GlobalObject &global : module.global_objects()) {
     // Dynamic shared memory is declared and never defined.
     constexpr unsigned sharedSpace = 3;
@@ -28,12 +27,32 @@ static Error checkDefinitions(const Module &module) {
         global.getAddressSpace() == sharedSpace ||
         global.hasExternalWeakLinkage() || isSystemCall(global.getName()))
       continue;
-    return inputError(
-        "device code uses '" + demangle(global.getName()) +
-        "', which this file does not define; define it here or in a header, or "
-        "build with 'gpu-rewrite launch nvcc -rdc=true'");
+    return &global;
   }
-  return Error::success();
+  return nullptr;
+}
+
+/// The driver's `vprintf` takes the arguments as the members of a struct.
+static void lowerPrintf(Module &module) {
+  Function *print = module.getFunction("printf");
+  while (print && !print->use_empty() && isa<CallInst>(print->user_back())) {
+    auto *call = cast<CallInst>(print->user_back());
+    SmallVector<Type *> types;
+    for (Value *argument : drop_begin(call->args()))
+      types.push_back(argument->getType());
+    auto *type = StructType::get(module.getContext(), types);
+    Value *packed =
+        IRBuilder<>(&call->getFunction()->front().front()).CreateAlloca(type);
+    IRBuilder<> builder(call);
+    for (unsigned index = 0; index < types.size(); ++index)
+      builder.CreateStore(call->getArgOperand(index + 1),
+                          builder.CreateStructGEP(type, packed, index));
+    call->replaceAllUsesWith(builder.CreateCall(
+        module.getOrInsertFunction("vprintf", call->getType(),
+                                   builder.getPtrTy(), builder.getPtrTy()),
+        {call->getArgOperand(0), packed}));
+    call->eraseFromParent();
+  }
 }
 
 /// The virtual table of an abstract class points to this, and nvcc provides it.
@@ -82,6 +101,23 @@ static void protectSharedProducts(Function &function) {
   }
 }
 
+/// A library's special function has a long math call in each of dozens of
+/// branches. Inlining them all gains nothing, and costs ptxas minutes.
+static void keepManyMathCalls(Function &function) {
+  constexpr size_t mostInlinedCalls = 24;
+  constexpr unsigned longestShortCallee = 50;
+  SmallVector<CallInst *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallInst>(&instruction))
+      if (Function *callee = call->getCalledFunction();
+          callee && callee->getName().starts_with("__nv_") &&
+          callee->getInstructionCount() > longestShortCallee)
+        calls.push_back(call);
+  if (calls.size() > mostInlinedCalls)
+    for (CallInst *call : calls)
+      call->setIsNoInline();
+}
+
 /// Some of LLVM's settings can only be reached through its command line.
 static void setOption(StringRef name, StringRef value) {
   if (cl::Option *option = cl::getRegisteredOptions().lookup(name)) {
@@ -100,6 +136,7 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
                                     : "__CUDA_PREC_SQRT=1");
 
   definePureVirtual(module);
+  lowerPrintf(module);
   if (Error error = linkLibrary(module, target.libdevice, [&](Module &library) {
         for (Function &function : library) {
           if (function.isIntrinsic())
@@ -117,11 +154,13 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
     if (function.getName().starts_with("__nv_") ||
         function.getName().starts_with("__internal_"))
       protectSharedProducts(function);
+    else if (function.hasFnAttribute(hostAttribute))
+      keepManyMathCalls(function);
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
   if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
     return error;
   annotateManagedVariables(module);
-  return target.isRelocatable ? Error::success() : checkDefinitions(module);
+  return Error::success();
 }
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {

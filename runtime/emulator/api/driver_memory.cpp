@@ -74,6 +74,21 @@ CUresult cuMemFreeHost(void *pointer) {
       [&](device &gpu) { gpu.allocations().release_pinned(pointer); });
 }
 
+CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size,
+                              CUdeviceptr pointer) {
+  // To ask about any pointer is no mistake, and gets no message.
+  const std::scoped_lock hold(device_lock());
+  const region *found =
+      device::exists() ? device::get().global().find(pointer) : nullptr;
+  if (found == nullptr)
+    return CUDA_ERROR_NOT_FOUND;
+  if (base != nullptr)
+    *base = found->address;
+  if (size != nullptr)
+    *size = found->size;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuMemGetInfo(size_t *available, size_t *total) {
   return driver_call([&](device &gpu) {
     result_at(available) = gpu.global().available();

@@ -149,6 +149,13 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
   });
 }
 
+/// For the probe of `check` and `tune`. A name with `gpurw_` is not exported.
+// NOLINTNEXTLINE(misc-use-internal-linkage,readability-identifier-naming)
+void gpurwCountWork(std::uint64_t *counts) {
+  const std::scoped_lock hold(device_lock());
+  std::ranges::copy(device::get().work().list(), counts);
+}
+
 CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned grid_x,
                                    unsigned grid_y, unsigned grid_z, unsigned x,
                                    unsigned y, unsigned z, unsigned shared,

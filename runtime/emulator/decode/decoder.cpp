@@ -40,7 +40,7 @@ void decoder::decode_statement() {
   modifiers_ = statement_->modifiers;
   pattern_ = {};
   pattern_.source = statement_;
-  borrowed_ = fp64_ = conversions_ = 0;
+  borrowed_ = fp64_ = conversions_ = divisions_ = 0;
   extensions_.clear();
   std::size_t guarded = first;
   try {
@@ -65,6 +65,7 @@ void decoder::decode_statement() {
   steps[first].instructions = 1;
   steps[guarded].fp64 = fp64_;
   steps[guarded].conversions = conversions_;
+  steps[guarded].divisions = divisions_;
 }
 
 void decoder::bind_guard() {

@@ -146,6 +146,7 @@ public:
   void round_last_step(int mode);
   void count_fp64() { fp64_ = 1; }
   void count_conversion() { conversions_ = 1; }
+  void count_division() { divisions_ = 1; }
 
   linker &link() const { return link_; }
   const ptx::function &function() const { return *code_.source; }
@@ -196,6 +197,7 @@ private:
   std::vector<std::function<void()>> extensions_;
   std::uint8_t fp64_ = 0;
   std::uint8_t conversions_ = 0;
+  std::uint8_t divisions_ = 0;
 };
 
 } // namespace gpurw::emulator

@@ -103,8 +103,7 @@ void device::log(const kernel &code, const statistics &counts) const {
   if (log_path_.empty())
     return;
   std::string line;
-  for (const std::uint64_t count :
-       {counts.instructions, counts.fp64, counts.conversions, counts.bytes})
+  for (const std::uint64_t count : counts.list())
     line += std::to_string(count) + " ";
   std::ofstream(log_path_, std::ios::app) << line + code.name + "\n";
 }
@@ -147,6 +146,10 @@ void device::run(const kernel &code, const launch_request &request) {
   if (request.is_cooperative)
     global_.release(work.workspace);
   log(code, record.counts);
+  // With a perfect cache, each byte is read once and written once.
+  record.counts.bytes = std::min<std::uint64_t>(
+      record.counts.bytes, 2 * (global_.capacity() - global_.available()));
+  work_ += record.counts;
   output_ = std::move(record.output);
   has_printed_ |= !output_.empty();
   if (record.fault) {

@@ -53,6 +53,9 @@ public:
   void run(const kernel &code, const launch_request &request);
   /// What stopped a kernel. It lasts until a reset.
   status fault() const { return fault_; }
+  /// Of all launches. The bytes of each are no more than it takes to read and
+  /// to write all that is allocated, since caches would serve the rest.
+  const statistics &work() const { return work_; }
   /// Prints what kernels have printed, as CUDA does when the host waits.
   void synchronize();
   /// Without a stream, a copy also waits for the device.
@@ -88,6 +91,7 @@ private:
 
   std::optional<std::chrono::duration<double>> timeout_;
   std::string log_path_;
+  statistics work_;
   unsigned thread_count_;
   /// Started by the first launch, so that a program may fork before then.
   std::optional<thread_pool> threads_;

@@ -58,10 +58,17 @@ bool has(const decoder &d, std::string_view modifier) {
   return std::ranges::count(d.statement().modifiers, modifier) != 0;
 }
 
+/// What ptxas turns into a sequence of instructions.
+template <std::size_t... Index, class Operation>
+void decode_iterated(decoder &d, Operation operation) {
+  d.count_division();
+  decode_rounded<Index...>(d, operation);
+}
+
 void decode_div(decoder &d) {
   const std::optional<unsigned> form = d.take_any({"approx", "full"});
   if (!form) {
-    decode_rounded<1, 2>(d, std::divides());
+    decode_iterated<1, 2>(d, std::divides());
     return;
   }
   d.take_one({"f32"});
@@ -76,7 +83,7 @@ void decode_sqrt(decoder &d) {
   if (has(d, "approx"))
     decode_approximate<approximate::sqrt>(d);
   else
-    decode_rounded<1>(d, [](auto x) { return std::sqrt(x); });
+    decode_iterated<1>(d, [](auto x) { return std::sqrt(x); });
 }
 
 /// The seeds from which libdevice refines double results.
@@ -91,7 +98,7 @@ bool decode_seed(decoder &d, double (*seed)(double)) {
 
 void decode_rcp(decoder &d) {
   if (!has(d, "approx"))
-    decode_rounded<1>(d, [](auto x) { return 1 / x; });
+    decode_iterated<1>(d, [](auto x) { return 1 / x; });
   else if (!decode_seed(d, approximate::rcp_seed))
     decode_approximate<approximate::rcp>(d);
 }
@@ -101,7 +108,7 @@ void decode_rsqrt(decoder &d) {
     decode_approximate<approximate::rsqrt>(d);
   else if (!decode_seed(d, approximate::rsqrt_seed) && d.take("approx"))
     // ptxas expands this one into a sequence with about this error.
-    decode_rounded<1>(d, [](auto x) { return 1 / std::sqrt(x); });
+    decode_iterated<1>(d, [](auto x) { return 1 / std::sqrt(x); });
 }
 
 /// These change one bit, even of a NaN.

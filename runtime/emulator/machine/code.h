@@ -38,6 +38,7 @@ struct instruction {
   std::uint8_t instructions = 0;
   std::uint8_t fp64 = 0;
   std::uint8_t conversions = 0;
+  std::uint8_t divisions = 0;
 };
 
 /// A range of a state space.

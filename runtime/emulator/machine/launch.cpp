@@ -53,10 +53,7 @@ public:
     for (block &unfinished : resident)
       keep_output(unfinished);
     const std::scoped_lock hold(lock_);
-    record_.counts.instructions += counts.instructions;
-    record_.counts.fp64 += counts.fp64;
-    record_.counts.conversions += counts.conversions;
-    record_.counts.bytes += counts.bytes;
+    record_.counts += counts;
   }
 
   launch_record finish() {

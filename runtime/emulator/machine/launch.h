@@ -6,6 +6,7 @@
 #include "code.h"
 #include "heap.h"
 
+#include <array>
 #include <chrono>
 
 namespace gpurw {
@@ -37,6 +38,24 @@ struct statistics {
   std::uint64_t fp64 = 0;
   std::uint64_t conversions = 0;
   std::uint64_t bytes = 0;
+  /// With roots and reciprocals, unless approximate. The second are those among
+  /// them on doubles.
+  std::uint64_t divisions = 0;
+  std::uint64_t fp64_divisions = 0;
+
+  statistics &operator+=(const statistics &other) {
+    instructions += other.instructions;
+    fp64 += other.fp64;
+    conversions += other.conversions;
+    bytes += other.bytes;
+    divisions += other.divisions;
+    fp64_divisions += other.fp64_divisions;
+    return *this;
+  }
+  /// In the order of the log.
+  std::array<std::uint64_t, 6> list() const {
+    return {instructions, fp64, conversions, bytes, divisions, fp64_divisions};
+  }
 };
 
 inline constexpr unsigned multiprocessor_count = 16;

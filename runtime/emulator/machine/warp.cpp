@@ -143,10 +143,12 @@ void warp::follow(const instruction *stop) {
       divert(active, current_.where, target);
       break;
     }
-    if ((now.fp64 | now.conversions) != 0) {
+    if ((now.fp64 | now.conversions | now.divisions) != 0) {
       const unsigned threads = active == mask ? width : std::popcount(active);
       counts.fp64 += now.fp64 * threads;
       counts.conversions += now.conversions * threads;
+      counts.divisions += now.divisions * threads;
+      counts.fp64_divisions += (now.divisions & now.fp64) * threads;
     }
     current_.next = next;
     now.run(now.state, *this, active);

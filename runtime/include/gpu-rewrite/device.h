@@ -56,6 +56,8 @@ struct kernel_image {
   const char *cuda_name;
   /// Whether the CPU code is meant to run with subnormals flushed to zero.
   bool flushes_subnormals;
+  /// Only in the builds of `check` and `tune`: what the kernel writes.
+  const char *outputs = nullptr;
 };
 
 /// Has an image if gpu-rewrite compiled it, and host code if not.

@@ -57,6 +57,11 @@ private:
   std::size_t floating_bytes_ = 0;
 };
 
+/// Launches, and shows `blocks` to `check` and `tune` before and after.
+extern "C" void gpurw_launch_observed(queue &on, const launch_request &request,
+                                      const block *const *blocks,
+                                      std::size_t count);
+
 /// Launches of one kernel on one set of arrays. An array that the device cannot
 /// reach is copied there, and `finish` copies it back if it was written.
 class job {
@@ -107,8 +112,17 @@ public:
   void launch(const void *closure, std::size_t columns, std::size_t rows,
               std::size_t weight = 1, std::size_t shared_bytes = 0,
               std::size_t fresh_bytes = 0) {
-    queue_.launch(
-        {code_, closure, columns, rows, weight, shared_bytes, fresh_bytes});
+    const launch_request request{code_,  closure,      columns,    rows,
+                                 weight, shared_bytes, fresh_bytes};
+#ifdef __GPU_REWRITE__
+    if (code_.image != nullptr && code_.image->outputs != nullptr) {
+      const block *blocks[2 * max_operands] = {};
+      for (std::size_t index = 0; index < count_; ++index)
+        blocks[index] = uses_[index].reached;
+      return gpurw_launch_observed(queue_, request, blocks, count_);
+    }
+#endif
+    queue_.launch(request);
   }
 
   void finish() {
