@@ -4,12 +4,13 @@ import os
 import sys
 from pathlib import Path
 
-from bench import build_contenders, describe_cpu, run_in_turns
+from contenders import build_all, call_ours, describe_cpu, list_peers, run_in_turns
 
 
 def report(build: Path, rounds: int) -> None:
     threads = len(os.sched_getaffinity(0))
-    programs = build_contenders(build, Path(__file__).with_name("arrays.cpp"), [])
+    source = Path(__file__).with_name("arrays.cpp")
+    programs = build_all(build, {"gpu-rewrite": call_ours(build, source)} | list_peers(source))
     ours: dict[str, list[float]] = {}
     peers: dict[str, list[float]] = {}
     sizes: dict[str, float] = {}

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import bench
+import cpu
 
 KERNEL = "examples/black_scholes.cu"
 FP64 = re.compile(r"^\s*(?:@\S+\s+)?(\w+)[\w.]*\.f64\b", re.MULTILINE)
@@ -30,8 +30,8 @@ def main(build: Path) -> None:
     print("as written:", describe_fp64(compiler, KERNEL, "--no-rewrite"))
     print("rewritten: ", describe_fp64(compiler, KERNEL))
 
-    print("\n== An array program written in double (bench/bench.cpp), on the CPU\n", flush=True)
-    bench.report(build, rounds=2)
+    print("\n== Kernels written in double (bench/suite/kernels.h), on the CPU\n", flush=True)
+    cpu.report_default(build, rounds=1)
 
 
 if __name__ == "__main__":

@@ -39,9 +39,9 @@ set_target_properties(gpurwTestPlugin PROPERTIES
 # in compile_commands.json for the linter.
 add_library(gpurwOtherSources OBJECT
   ../bench/arrays.cpp
-  ../bench/bench.cpp
   ../bench/boost_math.cpp
-  ../bench/storage.cpp
+  ../bench/suite/cpu.cpp
+  ../bench/suite/storage.cpp
   ../examples/arrays.cpp
   ../examples/first_nan/main.cpp
   ../examples/library/air.cpp

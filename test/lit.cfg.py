@@ -29,6 +29,7 @@ config.environment["CUDA_PATH"] = cuda
 # NVIDIA's Python packages keep the runtime in lib, where nvcc does not look.
 config.environment["LIBRARY_PATH"] = f"{cuda}/lib"
 config.environment["GPU_REWRITE_DEVICE"] = "cpu"
+config.environment["GPU_REWRITE_CACHE"] = str(build / "test/cache")
 
 cpu_flags = Path("/proc/cpuinfo").read_text().split()
 config.available_features |= {"avx2", "avx512vl"} & set(cpu_flags)

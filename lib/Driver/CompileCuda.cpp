@@ -17,7 +17,10 @@ class CudaFile {
 public:
   CudaFile(Session &session, const ParseJob &job)
       : session(session), host(session, job),
-        trial(session, job.file, /*isCuda=*/true) {}
+        trial(session, job.file, /*isCuda=*/true) {
+    if (job.policy.rewrite || needsObject(session.options))
+      host.start();
+  }
 
   Error compileDeviceSide(const ParseJob &job);
   Error compileHostSide(StringRef fatbin);

@@ -9,6 +9,7 @@
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
+#include "clang/Basic/Stack.h"
 
 using namespace llvm;
 
@@ -19,20 +20,45 @@ HostSide::HostSide(Session &session, ParseJob job)
   this->job.showsWarnings = false;
 }
 
+HostSide::~HostSide() {
+  if (worker.joinable())
+    worker.join();
+}
+
+std::string HostSide::getKey() const {
+  return job.file + (job.policy.flushesSubnormalsOnGpu() ? "+" : "-");
+}
+
+void HostSide::generate() {
+  ParseJob own = job;
+  own.inputs = &inputs;
+  raw_string_ostream log(messages);
+  raw_string_ostream os(bitcode.emplace());
+  LLVMContext context;
+  if (std::unique_ptr<Module> host = generateHostSide(own, context, log))
+    WriteBitcodeToFile(*host, os);
+}
+
+void HostSide::start() {
+  if (hardware_concurrency().compute_thread_count() > 1 &&
+      !(session.parses && session.parses->hostSides.contains(getKey())))
+    worker = thread(std::optional<unsigned>(clang::DesiredStackSize), [this] {
+      clang::noteBottomOfStack();
+      generate();
+    });
+}
+
 Expected<std::unique_ptr<Module>> HostSide::load() {
-  std::string key =
-      job.file + (job.policy.flushesSubnormalsOnGpu() ? "+" : "-");
-  if (!bitcode && session.parses && session.parses->hostSides.contains(key))
-    bitcode = session.parses->hostSides[key];
-  if (!bitcode) {
-    raw_string_ostream log(messages);
-    raw_string_ostream os(bitcode.emplace());
-    LLVMContext context;
-    if (std::unique_ptr<Module> host = generateHostSide(job, context, log))
-      WriteBitcodeToFile(*host, os);
-    if (session.parses)
-      session.parses->hostSides[key] = *bitcode;
-  }
+  if (worker.joinable())
+    worker.join();
+  if (!bitcode && session.parses && session.parses->hostSides.contains(getKey()))
+    bitcode = session.parses->hostSides[getKey()];
+  if (!bitcode)
+    generate();
+  if (session.parses)
+    session.parses->hostSides.try_emplace(getKey(), *bitcode);
+  if (job.inputs)
+    job.inputs->merge(inputs);
   if (bitcode->empty())
     return nullptr;
   return parseBitcodeFile({*bitcode, job.file}, session.llvmContext);

@@ -5,6 +5,7 @@
 
 #include "Session.h"
 #include "gpu-rewrite/Host/Host.h"
+#include "llvm/Support/thread.h"
 
 namespace gpurw {
 
@@ -13,6 +14,12 @@ namespace gpurw {
 class HostSide {
 public:
   HostSide(Session &session, ParseJob job);
+  HostSide(const HostSide &) = delete;
+  HostSide &operator=(const HostSide &) = delete;
+  ~HostSide();
+
+  /// Has Clang begin on another thread.
+  void start();
 
   /// Adds what the host's code shows to `request`. Adds nothing if that code
   /// does not compile, which only `compile` has to report.
@@ -39,6 +46,8 @@ public:
                                       const ProbedUnit *probes);
 
 private:
+  void generate();
+  std::string getKey() const;
   llvm::Expected<std::unique_ptr<llvm::Module>> load();
 
   Session &session;
@@ -47,6 +56,8 @@ private:
   std::optional<std::string> bitcode;
   std::unique_ptr<llvm::Module> definitions;
   std::string messages;
+  InputFiles inputs;
+  llvm::thread worker;
   std::map<std::string, std::string> privateSymbols;
 };
 

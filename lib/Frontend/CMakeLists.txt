@@ -5,6 +5,7 @@ gpurw_add_library(gpurwFrontend
     ExpressionLines.cpp
     Flags.cpp
     GccArguments.cpp
+    HeaderCache.cpp
     HostFunctions.cpp
     Import.cpp
     Invocation.cpp
@@ -28,6 +29,7 @@ gpurw_add_library(gpurwFrontend
     Port/Port.cpp
     Port/Refusals.cpp
     Port/Simd.cpp
+    PrecompiledHeaders.cpp
     SimdIdioms.cpp
     Simplify.cpp
     SiteMarks.cpp

@@ -9,6 +9,8 @@
 #include "clang/Frontend/TextDiagnosticPrinter.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Path.h"
+#include "PrecompiledHeaders.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
@@ -86,8 +88,7 @@ private:
 } // namespace
 
 void attemptUntilSettled(llvm::raw_ostream &log,
-                         llvm::function_ref<void(const Attempt &)> run) {
-  Lessons found;
+                         llvm::function_ref<void(const Attempt &)> run, Lessons found) {
   std::optional<Lessons> known;
   std::string messages;
   while (std::exchange(known, found) != found) {
@@ -101,18 +102,27 @@ void attemptUntilSettled(llvm::raw_ostream &log,
 
 AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     CompilerInstance &compiler,
-                                    const Attempt &attempt) {
+                                    const Attempt &attempt, InputFiles &inputs) {
   auto files = llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(
       attempt.lessons.sharedObjects, job.texts);
   compiler.getLangOpts().HIPStdPar = attempt.lessons.needsHostCode;
-  compiler.createVirtualFileSystem(files);
+  compiler.createVirtualFileSystem(
+      attempt.lessons == Lessons() ? usePrecompiledHeaders(job, compiler.getInvocation(), files, inputs) : files);
   compiler.createDiagnostics(
       new WatchfulPrinter(attempt, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(llvm::nulls());
   return *files;
 }
 
-InputFiles listInputs(const SourceManager &sources) {
+
+void doubtHeaders(const CompilerInstance &compiler, const Attempt &attempt,
+                  bool hasSucceeded, const llvm::Module *module) {
+  if (loadsCachedHeaders(compiler.getInvocation()) &&
+      (!hasSucceeded || (module && usesWithheldErrors(*module))))
+    attempt.lessons.needsPlainHeaders = true;
+}
+
+static InputFiles listInputs(const SourceManager &sources) {
   InputFiles inputs;
   for (unsigned index = 1; index < sources.local_sloc_entry_size(); ++index) {
     const SrcMgr::SLocEntry &entry = sources.getLocalSLocEntry(index);
@@ -125,36 +135,60 @@ InputFiles listInputs(const SourceManager &sources) {
   return inputs;
 }
 
+/// Whether precompiled headers define a macro that was hidden from them.
+static bool clashesWithHeaders(CompilerInstance &compiler) {
+  return llvm::any_of(
+      llvm::make_first_range(compiler.getPreprocessorOpts().Macros),
+      [&](StringRef text) {
+        if (!isUsersOwnMacro(text))
+          return false;
+        const MacroInfo *macro = compiler.getPreprocessor().getMacroInfo(
+            compiler.getPreprocessor().getIdentifierInfo(getMacroName(text)));
+        return macro && !compiler.getSourceManager().isWrittenInCommandLineFile(
+                            macro->getDefinitionLoc());
+      });
+}
+
 bool runAction(const ParseJob &job, CompilerInstance &compiler,
-               FrontendAction &action, llvm::function_ref<void()> onBegin) {
+               FrontendAction &action, InputFiles &inputs, llvm::function_ref<void()> onBegin) {
   if (!compiler.createTarget() ||
       !action.BeginSourceFile(compiler,
-                              compiler.getFrontendOpts().Inputs.front()))
+                              compiler.getFrontendOpts().Inputs.front()) ||
+      (loadsCachedHeaders(compiler.getInvocation()) && clashesWithHeaders(compiler)))
     return false;
   if (job.toolkit)
     confineNvccMacros(compiler.getPreprocessor());
   if (onBegin)
     onBegin();
   bool hasRun = !errorToBool(action.Execute());
-  if (job.inputs)
-    job.inputs->merge(listInputs(compiler.getSourceManager()));
+  inputs.merge(listInputs(compiler.getSourceManager()));
   return hasRun && !compiler.getDiagnostics().hasErrorOccurred();
 }
 
+/// `takeModule` returns what `action` has made, if anything.
 static bool runToEnd(const ParseJob &job, bool forHost, FrontendAction &action,
-                     llvm::raw_ostream &log) {
+                     llvm::raw_ostream &log,
+                     llvm::function_ref<llvm::Module *()> takeModule = {}) {
   bool hasSucceeded = false;
-  attemptUntilSettled(log, [&](const Attempt &attempt) {
+  auto run = [&](const Attempt &attempt) {
     std::shared_ptr<CompilerInvocation> invocation =
         createInvocation(job, forHost, attempt.log);
     if (!invocation)
       return;
     CompilerInstance compiler(invocation);
-    prepareCompiler(job, compiler, attempt);
-    hasSucceeded = runAction(job, compiler, action);
+    InputFiles inputs;
+    prepareCompiler(job, compiler, attempt, inputs);
+    hasSucceeded = runAction(job, compiler, action, inputs);
+    if (job.inputs)
+      job.inputs->merge(inputs);
     if (!action.getCurrentInput().isEmpty())
       action.EndSourceFile();
-  });
+    doubtHeaders(compiler, attempt, hasSucceeded,
+                 takeModule ? takeModule() : nullptr);
+  };
+  Lessons known;
+  known.needsPlainHeaders = action.usesPreprocessorOnly();
+  attemptUntilSettled(log, run, known);
   return hasSucceeded;
 }
 
@@ -172,9 +206,12 @@ std::unique_ptr<llvm::Module> generateHostSide(const ParseJob &job,
                                                llvm::LLVMContext &context,
                                                llvm::raw_ostream &log) {
   EmitLLVMOnlyAction action(&context);
-  if (!runToEnd(job, /*forHost=*/true, action, log))
+  std::unique_ptr<llvm::Module> host;
+  if (!runToEnd(job, /*forHost=*/true, action, log, [&] {
+        host = action.takeModule();
+        return host.get();
+      }))
     return nullptr;
-  std::unique_ptr<llvm::Module> host = action.takeModule();
   restoreAssembly(*host);
   return host;
 }

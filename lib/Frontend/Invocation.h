@@ -19,6 +19,8 @@ struct Lessons {
   SharedObjects sharedObjects;
   /// Whether device code calls a host function, or throws.
   bool needsHostCode = false;
+  /// Whether a run on precompiled headers may differ from a plain one.
+  bool needsPlainHeaders = false;
 
   bool operator==(const Lessons &) const = default;
 };
@@ -31,19 +33,25 @@ struct Attempt {
 /// Repeats `run` until an attempt learns nothing new. Only the last one's
 /// messages go to `log`.
 void attemptUntilSettled(llvm::raw_ostream &log,
-                         llvm::function_ref<void(const Attempt &)> run);
+                         llvm::function_ref<void(const Attempt &)> run,
+                         Lessons found = {});
 
-/// Returns the files as `compiler` will see them.
+/// Returns the files as `compiler` will see them. Adds the headers that it will
+/// load precompiled to `inputs`.
 AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     clang::CompilerInstance &compiler,
-                                    const Attempt &attempt);
+                                    const Attempt &attempt, InputFiles &inputs);
 
-InputFiles listInputs(const clang::SourceManager &sources);
+/// Asks for another attempt if precompiled headers may be why this one failed,
+/// or why it made `module` and did not fail.
+void doubtHeaders(const clang::CompilerInstance &compiler,
+                  const Attempt &attempt, bool hasSucceeded,
+                  const llvm::Module *module);
 
 /// Runs `action` short of ending it, so that its results stay. Calls `onBegin`
-/// once the preprocessor exists.
+/// once the preprocessor exists, and adds the files that it read to `inputs`.
 bool runAction(const ParseJob &job, clang::CompilerInstance &compiler,
-               clang::FrontendAction &action,
+               clang::FrontendAction &action, InputFiles &inputs,
                llvm::function_ref<void()> onBegin = {});
 
 } // namespace gpurw

@@ -14,6 +14,18 @@ static constexpr StringRef nvccMacros[] = {"__NVCC__", "__CUDACC_VER_MAJOR__",
                                            "__CUDACC_VER_MINOR__",
                                            "__CUDACC_VER_BUILD__"};
 
+StringRef getMacroName(StringRef definition) {
+  return definition.take_front(definition.find_first_of("=("));
+}
+
+bool isUsersOwnMacro(StringRef definition) {
+  constexpr StringRef forHeaders[] = {"_",     "CCCL",   "CU", "GPURW",
+                                      "LIBCU", "NDEBUG", "NV", "THRUST"};
+  return llvm::none_of(forHeaders, [&](StringRef start) {
+    return definition.starts_with(start);
+  });
+}
+
 namespace {
 
 class AdaptingFile : public vfs::File {
@@ -53,14 +65,10 @@ class MacroConfiner : public PPCallbacks {
 public:
   explicit MacroConfiner(Preprocessor &preprocessor)
       : preprocessor(preprocessor) {
-    constexpr StringRef forHeaders[] = {"_",     "CCCL",   "CU", "GPURW",
-                                        "LIBCU", "NDEBUG", "NV", "THRUST"};
-    for (StringRef text :
+        for (StringRef text :
          llvm::make_first_range(preprocessor.getPreprocessorOpts().Macros))
-      if (llvm::none_of(forHeaders, [&](StringRef start) {
-            return text.starts_with(start);
-          }))
-        usersOwn.push_back(text.take_front(text.find_first_of("=(")));
+      if (isUsersOwnMacro(text))
+        usersOwn.push_back(getMacroName(text));
   }
 
   void FileChanged(SourceLocation location, FileChangeReason,
@@ -94,7 +102,6 @@ private:
   }
 
   Preprocessor &preprocessor;
-  /// The macros of `-D` that mean nothing to system headers.
   std::vector<StringRef> usersOwn;
   llvm::DenseMap<FileID, bool> knowsClang;
 };

@@ -48,6 +48,11 @@ private:
   std::map<llvm::sys::fs::UniqueID, std::string> texts;
 };
 
+/// Of what follows `-D`.
+llvm::StringRef getMacroName(llvm::StringRef definition);
+/// Whether it means nothing to the headers ahead of a CUDA source.
+bool isUsersOwnMacro(llvm::StringRef definition);
+
 /// Flags that define the macros by which code knows nvcc and its version.
 std::vector<std::string> defineNvccMacros(const CudaToolkit &toolkit);
 

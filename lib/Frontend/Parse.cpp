@@ -78,6 +78,7 @@ public:
     Named named = findContextFunctions(context);
     auto generate = [&] {
       sites.withSyntheticLocations(context, [&] {
+        isDelaying = false;
         for (const std::function<void()> &event : events)
           event();
         for (auto [function, name] : named)
@@ -124,8 +125,12 @@ private:
 
   template <typename Handler, typename Argument>
   void delay(Handler handler, Argument argument) {
-    events.emplace_back(
-        [=, this] { std::invoke(handler, generator, argument); });
+    auto event = [=, this] { std::invoke(handler, generator, argument); };
+    // Declarations of precompiled headers arrive when they are first needed.
+    if (isDelaying)
+      events.emplace_back(event);
+    else
+      event();
   }
 
   CompilerInstance &compiler;
@@ -134,6 +139,7 @@ private:
   SourceFacts &facts;
   Prepare prepare;
   std::vector<std::function<void()>> events;
+  bool isDelaying = true;
 };
 
 class ParseAction : public ASTFrontendAction {
@@ -178,6 +184,7 @@ struct ParsedFile::Compilation {
   const EditScope *scope;
   CompilerInstance compiler;
   const AdaptingFileSystem *files = nullptr;
+  InputFiles inputs;
   std::optional<ParseAction> action;
 };
 
@@ -227,7 +234,7 @@ std::map<std::string, std::string> ParsedFile::getUserTexts() const {
 std::set<std::string> ParsedFile::getSystemFiles() const {
   std::set<std::string> paths;
   for (const auto &[path, isSystem] :
-       listInputs(compilation->compiler.getSourceManager()))
+       compilation->inputs)
     if (isSystem)
       paths.insert(getRealPath(path));
   return paths;
@@ -323,7 +330,7 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
   ParsedFile::Compilation &compilation = *owned;
   auto parsed = std::make_unique<ParsedFile>(std::move(owned));
   CompilerInstance &compiler = compilation.compiler;
-  compilation.files = &prepareCompiler(job, compiler, attempt);
+  compilation.files = &prepareCompiler(job, compiler, attempt, compilation.inputs);
   auto prepare = [&](ASTContext &ast) {
     if (!attempt.lessons.sharedObjects.empty())
       restoreSharedObjects(ast);
@@ -332,10 +339,14 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
   };
   ParseAction &action = compilation.action.emplace(context, compilation.sites,
                                                    parsed->facts, prepare);
-  bool isParsed = runAction(job, compiler, action, [&] {
+  bool isParsed = runAction(job, compiler, action, compilation.inputs, [&] {
     if (job.policy.rewrite)
       compilation.preprocessing.listenTo(compiler.getPreprocessor());
   });
+  if (job.inputs)
+    job.inputs->insert(compilation.inputs.begin(), compilation.inputs.end());
+  doubtHeaders(compiler, attempt, isParsed,
+               isParsed ? action.generator->GetModule() : nullptr);
   // The syntax tree may outlive `log`.
   compiler.getDiagnostics().setClient(new IgnoringDiagConsumer());
   if (!isParsed)

@@ -35,6 +35,13 @@ void Surveyor::addPreprocessing(Survey &survey) const {
   for (const auto &entry : unit.context.Idents)
     if (mayBeMadeUp(entry.getKey()))
       survey.takenNames.insert(entry.getKey().str());
+  if (IdentifierInfoLookup *precompiled =
+          unit.context.Idents.getExternalIdentifierLookup()) {
+    std::unique_ptr<IdentifierIterator> names(precompiled->getIdentifiers());
+    for (StringRef name = names->Next(); !name.empty(); name = names->Next())
+      if (mayBeMadeUp(name))
+        survey.takenNames.insert(name.str());
+  }
 
   for (const auto &[name, macro] : unit.preprocessing.definitions)
     for (const Token &token : macro->tokens())

@@ -6,6 +6,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/AST/DeclCXX.h"
 
 namespace gpurw {
 
@@ -17,7 +18,16 @@ public:
     ShouldVisitImplicitCode = true;
   }
 
-  void visitUserCode() { TraverseAST(context); }
+  /// Leaves precompiled headers unloaded, as they hold none.
+  void visitUserCode() {
+    for (clang::Decl *declaration :
+         llvm::to_vector(context.getTranslationUnitDecl()->noload_decls()))
+      // A lambda's class is reached through its expression.
+      if (auto *record = llvm::dyn_cast<clang::CXXRecordDecl>(declaration);
+          !declaration->isFromASTFile() && (!record || !record->isLambda()) &&
+          !TraverseDecl(declaration))
+        return;
+  }
 
   bool TraverseDecl(clang::Decl *declaration) override {
     if (!declaration || (declaration->getLocation().isValid() &&

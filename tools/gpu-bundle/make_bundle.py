@@ -113,10 +113,10 @@ class Bundle:
         self.tests.append(f"{name}-launched {' '.join(objects)}")
 
     def add_benchmarks(self) -> None:
-        for path in [PROJECT / "bench/gpu.cu", *PROJECT.glob("bench/*.h")]:
+        for path in [PROJECT / "bench/suite/gpu.cu", *PROJECT.glob("bench/suite/*.h")]:
             self.copy(path, "bench")
         for arch in BENCH_ARCHS:
-            options = ["--emit=obj", f"--arch=sm_{arch}"]
+            options = ["--all", "--math=fastest", "--emit=obj", f"--arch=sm_{arch}"]
             self.produce(f"objects/bench-{arch}.o", "compile", "bench/gpu.cu", *options)
 
     def run(self, command: list[str]) -> None:

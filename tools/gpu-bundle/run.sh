@@ -8,7 +8,7 @@ if [[ $# == 2 && $1 == --emulator && -e $2/libcuda.so.1 ]]; then
   emulator=$(realpath "$2")
   export LD_LIBRARY_PATH=$emulator${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   link=(-cudart shared -no-compress "-L$emulator" "-L$(dirname "$(command -v nvcc)")/../lib")
-  elements=$((1 << 16))
+  elements=$((1 << 13))
 elif (($# != 0)); then
   echo "usage: run.sh [--emulator FOLDER], where FOLDER is the one that 'gpu-rewrite doctor' names" >&2
   exit 2
@@ -60,7 +60,7 @@ run() {
 
 echo
 for form in written rewritten twin; do
-  run "bench-$form" "$elements" || : >"$work/bench-$form.log"
+  run "bench-$form" "$work" "$elements" || : >"$work/bench-$form.log"
 done
 while read -r name _; do
   run "$name"
@@ -69,7 +69,7 @@ done <tests.txt
 printf '\nApproximate instructions on %s, beside the emulator'\''s model: the largest errors\n\n' "$card"
 cat "$work/approximations-nvcc.log"
 
-printf '\nBenchmarks on %s: ns an element (error against long double)\n\n' "$card"
+printf '\nBenchmarks on %s: microseconds (error against the kernel as written)\n\n' "$card"
 paste "$work"/bench-{written,rewritten,twin}.log | awk '
   BEGIN { printf "%-16s %20s %20s %20s %9s %9s\n", "kernel", "as written", "rewritten", "32-bit twin", "speed-up", "vs. twin" }
   NF == 9 { printf "%-16s %10.4g (%.1e) %10.4g (%.1e) %10.4g (%.1e) %8.2fx %8.2fx\n", $1, $2, $3, $5, $6, $8, $9, $2 / $5, $8 / $5 }'

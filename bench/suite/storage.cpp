@@ -1,7 +1,7 @@
-//===- storage.cpp - A kernel that waits for memory -----------------------===//
+//===- storage.cpp - Kernels that wait for memory -------------------------===//
 //
-// The triad of STREAM on double arrays, far larger than any cache. gpu-rewrite
-// builds it on the array library; the peers build it with an OpenMP loop.
+// The triad of STREAM and a sum, on double arrays far larger than any cache.
+// gpu-rewrite builds them on the array library, and the peers as OpenMP loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,6 +29,8 @@ void triad(Array &a, const Array &b, const Array &c) {
   gpurw::synchronize();
 }
 
+double addUp(const Array &values) { return gpurw::sum(values); }
+
 std::vector<double> download(const Array &values) { return values.to_vector(); }
 #else
 using Array = std::vector<double>;
@@ -39,8 +41,28 @@ void triad(Array &a, const Array &b, const Array &c) {
     a[i] = b[i] + (scalar * c[i]);
 }
 
+double addUp(const Array &values) {
+  double total = 0;
+#pragma omp parallel for simd reduction(+ : total)
+  for (std::size_t i = 0; i < elements; ++i)
+    total += values[i];
+  return total;
+}
+
 std::vector<double> download(const Array &values) { return values; }
 #endif
+
+/// In microseconds.
+template <class Work> double timeBest(Work work) {
+  using Clock = std::chrono::steady_clock;
+  std::chrono::duration<double, std::micro> best = std::chrono::hours(1);
+  for (int repetition = 0; repetition < repetitions; ++repetition) {
+    const Clock::time_point start = Clock::now();
+    work();
+    best = std::min<decltype(best)>(best, Clock::now() - start);
+  }
+  return best.count();
+}
 
 } // namespace
 
@@ -55,13 +77,9 @@ int main() {
   const Array b(first);
   const Array c(second);
 
-  using Clock = std::chrono::steady_clock;
-  std::chrono::duration<double, std::nano> best = std::chrono::hours(1);
-  for (int repetition = 0; repetition < repetitions; ++repetition) {
-    const Clock::time_point start = Clock::now();
-    triad(a, b, c);
-    best = std::min<decltype(best)>(best, Clock::now() - start);
-  }
+  const double triadTime = timeBest([&] { triad(a, b, c); });
+  double total = 0;
+  const double sumTime = timeBest([&] { total = addUp(b); });
 
   const std::vector<double> results = download(a);
   long double largestError = 0;
@@ -73,6 +91,9 @@ int main() {
     largestError = error <= largestError ? largestError : error;
     largestResult = std::max(largestResult, exact);
   }
-  std::printf("triad %g %Lg\n", best.count() / elements,
-              largestError / largestResult);
+  std::printf("triad %g %Lg\n", triadTime, largestError / largestResult);
+  long double exactTotal = 0;
+  for (double value : first)
+    exactTotal += value;
+  std::printf("sum %g %Lg\n", sumTime, std::fabs((total / exactTotal) - 1));
 }
