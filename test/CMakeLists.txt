@@ -35,6 +35,10 @@ target_link_libraries(gpurwTestPlugin PRIVATE gpurwLLVM MLIR)
 set_target_properties(gpurwTestPlugin PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
+
 # Other builds compile these for real. Here they get our warnings, and an entry
 # in compile_commands.json for the linter.
 add_library(gpurwOtherSources OBJECT

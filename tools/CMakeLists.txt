@@ -1,4 +1,7 @@
-add_executable(gpu-rewrite gpu-rewrite/gpu-rewrite.cpp)
+add_executable(gpu-rewrite
+  gpu-rewrite/Descendants.cpp
+  gpu-rewrite/Supervisor.cpp
+  gpu-rewrite/gpu-rewrite.cpp)
 target_link_libraries(gpu-rewrite PRIVATE gpurwDriver)
 add_dependencies(gpu-rewrite gpurwResources)
 

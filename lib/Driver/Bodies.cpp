@@ -8,6 +8,7 @@
 
 #include "Bodies.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Target/Callers.h"
 #include "llvm/Bitcode/BitcodeReader.h"
@@ -229,7 +230,7 @@ static Error readRecords(StringRef section, Cargo &cargo) {
     };
     uint64_t textLength = takeLength();
     uint64_t packedLength = takeLength();
-    Expected<json::Value> head = json::parse(section.take_front(textLength));
+    Expected<json::Value> head = parseJson(section.take_front(textLength));
     if (!head)
       return head.takeError();
     StringRef packed = section.substr(textLength, packedLength);

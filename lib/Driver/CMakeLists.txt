@@ -11,6 +11,7 @@ gpurw_add_library(gpurwDriver
     Compile.cpp
     CompileArrays.cpp
     CompileCuda.cpp
+    DeepThread.cpp
     Devices.cpp
     Driver.cpp
     Files.cpp
@@ -25,6 +26,7 @@ gpurw_add_library(gpurwDriver
     Launch/Planned.cpp
     Launch/Step.cpp
     Launch/Waiting.cpp
+    Ledger.cpp
     Linking.cpp
     OptionTable.cpp
     Options.cpp

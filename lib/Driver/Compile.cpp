@@ -5,6 +5,7 @@
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 using namespace llvm;
 
@@ -19,6 +20,7 @@ std::optional<std::string> findEmulatorWraps(const Installation &installation,
 
 static Expected<CompiledFile> compileFile(Session &session,
                                           const std::string &file) {
+  PrettyStackTraceFormat stage("compiling '%s'", file.c_str());
   if (!isCudaFile(file))
     return compileArrayProgram(session, file);
   return compileCudaFile(session, file,

@@ -3,12 +3,15 @@
 #include "gpu-rewrite/Driver/Driver.h"
 #include "Commands.h"
 #include "Retyping.h"
+#include "gpu-rewrite/Driver/Ledger.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace gpurw {
+
+StringRef getVersion() { return GPURW_VERSION; }
 
 static Error checkInputs(const Options &options) {
   for (const std::string &file : options.files) {
@@ -90,7 +93,8 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
                              ? rewriteFiles(session, *files)
                              : compileFiles(session))
     return error;
-  out.flush();
+  if (Error error = flushOutput(out))
+    return error;
   session.printSummary();
   return 0;
 }
@@ -99,8 +103,9 @@ int runDriver(ArrayRef<const char *> arguments, raw_ostream &out,
               raw_ostream &log) {
   int status = 0;
   DiagnosticPrinter printer(log);
+  Error failure = runCommand(arguments, out, log).moveInto(status);
   handleAllErrors(
-      runCommand(arguments, out, log).moveInto(status),
+      joinErrors(std::move(failure), flushOutput(out)),
       [&](const InputError &error) {
         printer.print(error.getPosition(), SourceMgr::DK_Error,
                       error.message());
@@ -111,6 +116,7 @@ int runDriver(ArrayRef<const char *> arguments, raw_ostream &out,
       [&](const ErrorInfoBase &error) {
         printer.print({}, SourceMgr::DK_Error,
                       "this is a bug in gpu-rewrite: " + error.message());
+        ledger::noteBug();
         status = internalErrorStatus;
       });
   return status;

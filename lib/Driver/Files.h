@@ -7,6 +7,7 @@
 #include "llvm/Support/Error.h"
 
 #include <string>
+#include <sys/types.h>
 #include <vector>
 
 namespace gpurw {
@@ -20,10 +21,16 @@ struct OutputFile {
   bool isExecutable = false;
 };
 
-/// Replaces each file in one step, and none until all are ready on disk. An
-/// existing file keeps its mode, and a symbolic link stays one.
+/// Replaces all of the files or none, each in one step. An existing file keeps
+/// its mode, and a symbolic link stays one.
 llvm::Error writeFiles(llvm::ArrayRef<OutputFile> files,
                        llvm::raw_ostream &standardOutput);
+
+/// Fails if anything that went to `standardOutput` was not written.
+llvm::Error flushOutput(llvm::raw_ostream &standardOutput);
+
+/// Makes the folders that `path` lies in. Those that stay empty go away again.
+llvm::Error makeFoldersFor(llvm::StringRef path);
 
 struct ProgramResult {
   int status;
@@ -31,7 +38,7 @@ struct ProgramResult {
   std::string output;
 };
 
-/// Temporary files, which go away with this object or on a fatal signal.
+/// Temporary files, in a folder that goes away with this object or the run.
 class Scratch {
 public:
   Scratch() = default;
@@ -46,7 +53,8 @@ public:
   /// random.
   llvm::Expected<std::string> reserve(llvm::StringRef name);
 
-  /// Runs `command`, whose first word is a path, with no input.
+  /// Runs `command`, whose first word is a path, with no input. Its own
+  /// temporary files go among these.
   llvm::Expected<ProgramResult> capture(llvm::ArrayRef<std::string> command);
 
   /// The same, with what it prints going to `log`. Fails if the program does.
@@ -60,8 +68,12 @@ public:
                                       llvm::raw_ostream &log);
 
 private:
-  std::vector<std::string> paths;
+  llvm::Error makeFolder();
+
   std::string folder;
+  /// A fork makes a folder of its own.
+  pid_t owner = 0;
+  std::vector<std::string> reserved;
 };
 
 } // namespace gpurw

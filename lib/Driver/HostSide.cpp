@@ -6,10 +6,10 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 
+#include "clang/Basic/Stack.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
-#include "clang/Basic/Stack.h"
 
 using namespace llvm;
 
@@ -51,7 +51,8 @@ void HostSide::start() {
 Expected<std::unique_ptr<Module>> HostSide::load() {
   if (worker.joinable())
     worker.join();
-  if (!bitcode && session.parses && session.parses->hostSides.contains(getKey()))
+  if (!bitcode && session.parses &&
+      session.parses->hostSides.contains(getKey()))
     bitcode = session.parses->hostSides[getKey()];
   if (!bitcode)
     generate();

@@ -6,9 +6,6 @@
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Source/Replacements.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-
 using namespace llvm;
 
 namespace gpurw {
@@ -72,10 +69,8 @@ Error ProjectPatch::addMirror(const ProjectFiles &files,
         edited.contains(path) ? edited.at(path) : readFile(path);
     if (!text)
       return text.takeError();
-    if (std::error_code problem =
-            sys::fs::create_directories(sys::path::parent_path(copy)))
-      return inputError("cannot create the folder for '" + copy +
-                        "': " + problem.message());
+    if (Error error = makeFoldersFor(copy))
+      return error;
     outputs.push_back({copy, std::move(*text)});
   }
   return Error::success();

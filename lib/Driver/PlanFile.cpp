@@ -2,6 +2,7 @@
 
 #include "Retyping.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -156,7 +157,7 @@ Expected<std::shared_ptr<const Retyping>> loadPlan(const std::string &path) {
         {path});
   };
   Expected<std::string> text = readFile(path);
-  Expected<json::Value> value = text ? json::parse(*text) : text.takeError();
+  Expected<json::Value> value = text ? parseJson(*text) : text.takeError();
   if (!value)
     return refuse(value.takeError());
   json::Path::Root root("plan");

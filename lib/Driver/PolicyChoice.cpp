@@ -4,6 +4,7 @@
 #include "Options.h"
 #include "gpu-rewrite/Plan/Config.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
 using namespace llvm;
@@ -63,7 +64,7 @@ readChoices(const std::optional<std::string> &path, const Options &options) {
     tuned = options.trial->tuning.policy;
   if (!path)
     return tuned.value_or(PolicyChoices());
-  Expected<std::string> text = readFile(*path);
+  Expected<std::string> text = readSettingsFile(*path);
   if (!text)
     return text.takeError();
   Expected<Config> config = Config::parse(*path, *text);

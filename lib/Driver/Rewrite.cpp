@@ -7,6 +7,7 @@
 #include "Tasks.h"
 #include "UnreadFiles.h"
 #include "gpu-rewrite/Plan/Paths.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 using namespace llvm;
 
@@ -251,6 +252,7 @@ Error Rewrite::collectOutputs(const ProjectPatch &patch,
 }
 
 Error Rewrite::run() {
+  PrettyStackTraceString stage("rewriting the source");
   if (!options.printsOneFile())
     sourceFiles = listSourceFiles(
         files.root,

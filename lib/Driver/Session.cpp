@@ -6,10 +6,12 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Source/Preparation.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
@@ -79,7 +81,7 @@ Expected<Config *> Session::findConfig(const std::string &file) {
     return &known->second;
   Config config;
   if (path) {
-    Expected<std::string> text = readFile(*path);
+    Expected<std::string> text = readSettingsFile(*path);
     if (!text)
       return text.takeError();
     if (Error error = Config::parse(*path, *text).moveInto(config))
@@ -133,6 +135,7 @@ Expected<ParseJob> Session::makeJob(const std::string &file,
 }
 
 Expected<ParsedCopy> Session::read(const ParseJob &job) {
+  PrettyStackTraceFormat stage("reading '%s'", job.file.c_str());
   const Policy &policy = job.policy;
   std::string key =
       formatv("{0} {1} {2} {3} {4} {5}", job.file, job.arch, policy.rewrite,
@@ -215,6 +218,8 @@ Error Session::checkKernelNames(const std::set<std::string> &found) const {
 Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
                                       ArrayRef<std::string> kernels,
                                       PlanRequest request) {
+  PrettyStackTraceFormat stage("planning the kernels of '%s'",
+                               module->getSourceFileName().c_str());
   // The parse may be that of an earlier trial.
   if (options.trial) {
     Tuning tuning = tuned;

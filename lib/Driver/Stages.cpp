@@ -11,6 +11,7 @@
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 using namespace llvm;
 
@@ -22,6 +23,7 @@ bool needsObject(const Options &options) {
 
 Expected<std::unique_ptr<Module>>
 applyPlan(Session &session, PlannedModule &planned, bool forCpu) {
+  PrettyStackTraceString stage("applying the plan");
   if (Error error = narrowModule(*planned.module, planned.plan))
     return error;
   if (Error error = lowerModule(*planned.module, planned.plan, forCpu))
@@ -47,6 +49,7 @@ Expected<DeviceCode>
 generateDeviceCode(Session &session, PlannedModule &planned,
                    const std::string &arch, ArrayRef<ArrayKernel> arrayKernels,
                    const std::map<std::string, std::string> &symbols) {
+  PrettyStackTraceFormat stage("generating code for %s", arch.c_str());
   const Options &options = session.options;
   DeviceCode code{arch, ""};
   if (options.emit == Emit::Mlir) {

@@ -2,9 +2,12 @@
 
 #include "Tasks.h"
 
+#include "gpu-rewrite/Driver/DeepThread.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/ThreadPool.h"
+#include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Threading.h"
 
+#include <atomic>
 #include <mutex>
 
 using namespace llvm;
@@ -27,6 +30,8 @@ Error runTasks(Session &session, StringRef activity,
                   << sys::path::filename(files[index]);
       session.log.flush();
     }
+    PrettyStackTraceFormat stage("%s '%s'", activity.str().c_str(),
+                                 files[index].c_str());
     raw_string_ostream log(logs[index]);
     Session own(session.options, session.installation, nulls(), log);
     errors[index].emplace(task(own, index));
@@ -36,11 +41,17 @@ Error runTasks(Session &session, StringRef activity,
     for (size_t index = 0; index < files.size(); ++index)
       run(index);
   } else {
-    DefaultThreadPool pool(hardware_concurrency(
-        std::min<size_t>(session.options.jobs, files.size())));
-    for (size_t index = 0; index < files.size(); ++index)
-      pool.async(run, index);
-    pool.wait();
+    std::atomic<size_t> next = 0;
+    std::vector<thread> threads(std::min<size_t>(
+        hardware_concurrency(session.options.jobs).compute_thread_count(),
+        files.size()));
+    for (thread &each : threads)
+      each = startDeepThread([&] {
+        for (size_t index = next++; index < files.size(); index = next++)
+          run(index);
+      });
+    for (thread &each : threads)
+      each.join();
   }
   if (showsProgress)
     session.log << clearLine;

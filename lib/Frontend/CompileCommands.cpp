@@ -3,6 +3,7 @@
 #include "gpu-rewrite/Frontend/CompileCommands.h"
 #include "NvccFlags.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 
 #include "ClangOptions.h"
 #include "clang/Options/Options.h"
@@ -245,7 +246,7 @@ loadDatabase(StringRef path) {
                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, and 'bear -- make' "
                       "does for other builds");
   // Clang reads it as YAML, prints its own errors and accepts a cut-off file.
-  if (Error error = json::parse((*text)->getBuffer()).takeError())
+  if (Error error = parseJson((*text)->getBuffer()).takeError())
     return inputError("'" + path +
                       "' is not valid JSON: " + toString(std::move(error)));
   std::string cause;

@@ -112,7 +112,8 @@ std::optional<CachedHeaders> HeaderCache::find(StringRef key) const {
     return std::nullopt;
 
   CachedHeaders headers;
-  json::Value manifest = expectedToOptional(json::parse(text)).value_or(nullptr);
+  json::Value manifest =
+      expectedToOptional(json::parse(text)).value_or(nullptr);
   json::Path::Root root;
   json::ObjectMapper fields(manifest, root);
   if (!fields || !fields.map("lookups", headers.lookups) ||
@@ -127,12 +128,15 @@ std::optional<CachedHeaders> HeaderCache::find(StringRef key) const {
 }
 
 void HeaderCache::store(StringRef key, const CachedHeaders &headers) const {
-  if (!all_of(make_first_range(headers.lookups),
-              [](StringRef path) { return json::isUTF8(path); }))
-    return;
-  std::string manifest = formatv(
-      "{0}", json::Value(json::Object{{"lookups", headers.lookups},
-                                      {"inputs", headers.inputs}}));
+  json::Object lookups;
+  for (const auto &[path, found] : headers.lookups) {
+    if (!json::isUTF8(path))
+      return;
+    lookups[path] = found;
+  }
+  std::string manifest =
+      formatv("{0}", json::Value(json::Object{{"lookups", std::move(lookups)},
+                                              {"inputs", headers.inputs}}));
   StringRef precompiled = headers.precompiled->getBuffer();
   Trailer trailer{};
   trailer.precompiledSize = precompiled.size();

@@ -1,16 +1,16 @@
 //===- Invocation.cpp - Setting Clang up for a job ------------------------===//
 
 #include "Invocation.h"
+#include "PrecompiledHeaders.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/Support/Path.h"
-#include "PrecompiledHeaders.h"
-#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
@@ -88,7 +88,8 @@ private:
 } // namespace
 
 void attemptUntilSettled(llvm::raw_ostream &log,
-                         llvm::function_ref<void(const Attempt &)> run, Lessons found) {
+                         llvm::function_ref<void(const Attempt &)> run,
+                         Lessons found) {
   std::optional<Lessons> known;
   std::string messages;
   while (std::exchange(known, found) != found) {
@@ -102,20 +103,22 @@ void attemptUntilSettled(llvm::raw_ostream &log,
 
 AdaptingFileSystem &prepareCompiler(const ParseJob &job,
                                     CompilerInstance &compiler,
-                                    const Attempt &attempt, InputFiles &inputs) {
+                                    const Attempt &attempt,
+                                    InputFiles &inputs) {
   auto files = llvm::makeIntrusiveRefCnt<AdaptingFileSystem>(
       attempt.lessons.sharedObjects, job.texts);
   compiler.getLangOpts().HIPStdPar = attempt.lessons.needsHostCode;
   compiler.createVirtualFileSystem(
-      attempt.lessons == Lessons() ? usePrecompiledHeaders(job, compiler.getInvocation(), files, inputs) : files);
+      attempt.lessons == Lessons()
+          ? usePrecompiledHeaders(job, compiler.getInvocation(), files, inputs)
+          : files);
   compiler.createDiagnostics(
       new WatchfulPrinter(attempt, compiler.getDiagnosticOpts()));
   compiler.setVerboseOutputStream(llvm::nulls());
   return *files;
 }
 
-
-void doubtHeaders(const CompilerInstance &compiler, const Attempt &attempt,
+void doubtHeaders(CompilerInstance &compiler, const Attempt &attempt,
                   bool hasSucceeded, const llvm::Module *module) {
   if (loadsCachedHeaders(compiler.getInvocation()) &&
       (!hasSucceeded || (module && usesWithheldErrors(*module))))
@@ -150,11 +153,13 @@ static bool clashesWithHeaders(CompilerInstance &compiler) {
 }
 
 bool runAction(const ParseJob &job, CompilerInstance &compiler,
-               FrontendAction &action, InputFiles &inputs, llvm::function_ref<void()> onBegin) {
+               FrontendAction &action, InputFiles &inputs,
+               llvm::function_ref<void()> onBegin) {
   if (!compiler.createTarget() ||
       !action.BeginSourceFile(compiler,
                               compiler.getFrontendOpts().Inputs.front()) ||
-      (loadsCachedHeaders(compiler.getInvocation()) && clashesWithHeaders(compiler)))
+      (loadsCachedHeaders(compiler.getInvocation()) &&
+       clashesWithHeaders(compiler)))
     return false;
   if (job.toolkit)
     confineNvccMacros(compiler.getPreprocessor());

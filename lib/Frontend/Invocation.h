@@ -44,9 +44,8 @@ AdaptingFileSystem &prepareCompiler(const ParseJob &job,
 
 /// Asks for another attempt if precompiled headers may be why this one failed,
 /// or why it made `module` and did not fail.
-void doubtHeaders(const clang::CompilerInstance &compiler,
-                  const Attempt &attempt, bool hasSucceeded,
-                  const llvm::Module *module);
+void doubtHeaders(clang::CompilerInstance &compiler, const Attempt &attempt,
+                  bool hasSucceeded, const llvm::Module *module);
 
 /// Runs `action` short of ending it, so that its results stay. Calls `onBegin`
 /// once the preprocessor exists, and adds the files that it read to `inputs`.

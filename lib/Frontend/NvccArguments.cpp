@@ -2,9 +2,9 @@
 
 #include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -59,6 +59,7 @@ private:
 
   StringRef directory;
   std::vector<sys::fs::UniqueID> openFiles;
+  unsigned filesRead = 0;
 };
 
 } // namespace
@@ -130,16 +131,20 @@ static StringRef findName(StringRef list, StringRef spelling) {
 
 Error Splitter::readOptionsFile(StringRef name) {
   std::string path = resolvePath(name, directory);
-  auto text = MemoryBuffer::getFile(path);
   sys::fs::UniqueID id;
-  if (std::error_code error =
-          text ? sys::fs::getUniqueID(path, id) : text.getError())
+  if (std::error_code error = sys::fs::getUniqueID(path, id))
     return inputError("cannot read the options file '" + path +
                       "': " + error.message());
   if (is_contained(openFiles, id))
     return inputError("the options file '" + path + "' includes itself");
+  if (++filesRead > mostOptionsFiles)
+    return inputError("with '" + path + "' the command passes the limit of " +
+                      Twine(mostOptionsFiles) + " options files");
+  Expected<std::string> text = readSettingsFile(path);
+  if (!text)
+    return text.takeError();
   openFiles.push_back(id);
-  Error error = read(splitShellWords((*text)->getBuffer()));
+  Error error = read(splitShellWords(*text));
   openFiles.pop_back();
   return error;
 }

@@ -65,7 +65,7 @@ class MacroConfiner : public PPCallbacks {
 public:
   explicit MacroConfiner(Preprocessor &preprocessor)
       : preprocessor(preprocessor) {
-        for (StringRef text :
+    for (StringRef text :
          llvm::make_first_range(preprocessor.getPreprocessorOpts().Macros))
       if (isUsersOwnMacro(text))
         usersOwn.push_back(getMacroName(text));

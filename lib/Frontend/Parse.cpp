@@ -233,8 +233,7 @@ std::map<std::string, std::string> ParsedFile::getUserTexts() const {
 
 std::set<std::string> ParsedFile::getSystemFiles() const {
   std::set<std::string> paths;
-  for (const auto &[path, isSystem] :
-       compilation->inputs)
+  for (const auto &[path, isSystem] : compilation->inputs)
     if (isSystem)
       paths.insert(getRealPath(path));
   return paths;
@@ -330,7 +329,8 @@ parseOnce(const ParseJob &job, llvm::LLVMContext &context,
   ParsedFile::Compilation &compilation = *owned;
   auto parsed = std::make_unique<ParsedFile>(std::move(owned));
   CompilerInstance &compiler = compilation.compiler;
-  compilation.files = &prepareCompiler(job, compiler, attempt, compilation.inputs);
+  compilation.files =
+      &prepareCompiler(job, compiler, attempt, compilation.inputs);
   auto prepare = [&](ASTContext &ast) {
     if (!attempt.lessons.sharedObjects.empty())
       restoreSharedObjects(ast);

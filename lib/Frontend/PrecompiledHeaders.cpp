@@ -125,8 +125,8 @@ class PrecompileAction : public ASTFrontendAction, public CommentHandler {
 public:
   bool HandleComment(Preprocessor &preprocessor, SourceRange comment) override {
     auto parsed = expectedToOptional(parseSteering(Lexer::getSourceText(
-        CharSourceRange::getCharRange(comment),
-        preprocessor.getSourceManager(), preprocessor.getLangOpts())));
+        CharSourceRange::getCharRange(comment), preprocessor.getSourceManager(),
+        preprocessor.getLangOpts())));
     hasSteering |= !parsed || !parsed->empty();
     return false;
   }
@@ -249,9 +249,8 @@ bool loadsCachedHeaders(const CompilerInvocation &invocation) {
 
 bool usesWithheldErrors(const llvm::Module &module) {
   return llvm::any_of(module, [](const llvm::Function &function) {
-    return 
-           function.getFnAttribute("dontcall-error").getValueAsString() ==
-               withheldMark;
+    return function.getFnAttribute("dontcall-error").getValueAsString() ==
+           withheldMark;
   });
 }
 

@@ -17,10 +17,9 @@ namespace gpurw {
 /// Has `invocation` load the headers that come ahead of the user's code, which
 /// are precompiled now if the cache lacks them. Returns `files` with their file
 /// added, or as they are if there is none. Adds the headers to `inputs`.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-usePrecompiledHeaders(const ParseJob &job, clang::CompilerInvocation &invocation,
-                      llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
-                      InputFiles &inputs);
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> usePrecompiledHeaders(
+    const ParseJob &job, clang::CompilerInvocation &invocation,
+    llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, InputFiles &inputs);
 
 /// Whether `usePrecompiledHeaders` had some for `invocation`.
 bool loadsCachedHeaders(const clang::CompilerInvocation &invocation);

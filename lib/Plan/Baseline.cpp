@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Plan/Baseline.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Json.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
@@ -26,7 +27,7 @@ Expected<Baseline> Baseline::parse(const std::string &path, StringRef text) {
                           "; --update-baseline writes it afresh",
                       {path});
   };
-  Expected<json::Value> value = json::parse(text);
+  Expected<json::Value> value = parseJson(text);
   if (!value)
     return refuse(value.takeError());
   json::Path::Root root("baseline");

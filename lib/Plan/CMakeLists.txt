@@ -10,6 +10,7 @@ gpurw_add_library(gpurwPlan
     Facts.cpp
     Findings.cpp
     Guard.cpp
+    InputLimits.cpp
     Paths.cpp
     Plan.cpp
     Report.cpp

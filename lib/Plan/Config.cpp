@@ -2,6 +2,7 @@
 
 #include "gpu-rewrite/Plan/Config.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Paths.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -28,6 +29,7 @@ public:
 private:
   SourcePosition locate(const yaml::Node *node) const;
   void fail(const SourcePosition &position, const Twine &text);
+  bool checkNesting(yaml::Node *node, unsigned depth);
   std::string readText(yaml::Node *node);
   void readKeys(yaml::Node *node, ArrayRef<StringRef> known,
                 function_ref<void(StringRef, yaml::Node *)> visit);
@@ -74,15 +76,38 @@ bool parseRangeEnd(StringRef text, double &value) {
 
 SourcePosition Reader::locate(const yaml::Node *node) const {
   SMLoc start = node ? node->getSourceRange().Start : SMLoc();
-  if (!sources.FindBufferContainingLoc(start))
+  unsigned buffer = sources.FindBufferContainingLoc(start);
+  if (buffer == 0)
     return {path};
-  auto [line, column] = sources.getLineAndColumn(start);
-  return {path, line, column};
+  // LLVM's own way to the column searches the line, which may be the file.
+  const auto &text = sources.getBufferInfo(buffer);
+  unsigned line = text.getLineNumber(start.getPointer());
+  const char *first = text.getPointerForLineNumber(line);
+  return {path, line, static_cast<unsigned>(start.getPointer() - first + 1)};
 }
 
 void Reader::fail(const SourcePosition &position, const Twine &text) {
   if (!problem)
     problem = {position, text.str()};
+}
+
+/// Stops at once where it is too deep, as skipping a node recurses too.
+bool Reader::checkNesting(yaml::Node *node, unsigned depth) {
+  if (depth > deepestData) {
+    fail(locate(node), "this is nested deeper than the limit of " +
+                           Twine(deepestData) + " levels");
+    return false;
+  }
+  if (auto *list = dyn_cast_if_present<yaml::SequenceNode>(node))
+    for (yaml::Node &item : *list)
+      if (!checkNesting(&item, depth + 1))
+        return false;
+  if (auto *mapping = dyn_cast_if_present<yaml::MappingNode>(node))
+    for (yaml::KeyValueNode &pair : *mapping)
+      if (!checkNesting(pair.getKey(), depth + 1) ||
+          !checkNesting(pair.getValue(), depth + 1))
+        return false;
+  return true;
 }
 
 std::string Reader::readText(yaml::Node *node) {
@@ -246,12 +271,10 @@ Context Reader::readContext(yaml::Node *node) {
   auto addSkip = [&](yaml::Node *name) {
     context.rules.push_back({CallRule::Kind::Skip, readName(name)});
   };
+  StringSet<> replaced;
   auto addReplacement = [&](yaml::KeyValueNode &pair) {
     FunctionName callee = readName(pair.getKey());
-    if (any_of(context.rules, [&](const CallRule &rule) {
-          return rule.kind == CallRule::Kind::Replace &&
-                 rule.callee.name == callee.name;
-        }))
+    if (!replaced.insert(callee.name).second)
       fail(callee.position, "'" + callee.name + "' is given twice");
     context.rules.push_back(
         {CallRule::Kind::Replace, callee, readName(pair.getValue())});
@@ -386,6 +409,12 @@ Error Reader::read(StringRef text, Config &config) {
       });
     }
   };
+  yaml::Stream preview(text, sources);
+  for (yaml::Document &document : preview)
+    if (!checkNesting(document.getRoot(), 0))
+      break;
+  if (problem)
+    return inputError(problem->second, problem->first);
   yaml::Stream stream(text, sources);
   for (yaml::Document &document : stream)
     if (!isa_and_present<yaml::NullNode>(document.getRoot()))
@@ -394,10 +423,10 @@ Error Reader::read(StringRef text, Config &config) {
                 "contexts", "tuned"},
                readTop);
   for (const ConfigEntry &entry : config.entries)
-    if (std::string text =
-            Config::explainUnknownContext(&config, entry.context);
-        !entry.context.empty() && !text.empty())
-      fail(entry.position, text);
+    if (!problem && !entry.context.empty() &&
+        !config.contexts.contains(entry.context))
+      fail(entry.position,
+           Config::explainUnknownContext(&config, entry.context));
   return problem ? inputError(problem->second, problem->first)
                  : Error::success();
 }

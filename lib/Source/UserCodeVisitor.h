@@ -4,9 +4,9 @@
 #define GPU_REWRITE_LIB_SOURCE_USERCODEVISITOR_H
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclCXX.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
-#include "clang/AST/DeclCXX.h"
 
 namespace gpurw {
 

@@ -1,31 +1,63 @@
 //===- gpu-rewrite.cpp - The program --------------------------------------===//
 
+#include "Supervisor.h"
+#include "gpu-rewrite/Driver/DeepThread.h"
 #include "gpu-rewrite/Driver/Driver.h"
+#include "gpu-rewrite/Driver/Ledger.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
-#include "llvm/Support/Signals.h"
-#include "llvm/Support/thread.h"
 
-/// Long expressions make deep syntax trees, which are walked by recursion.
-static constexpr std::optional<unsigned> stackSize = 512U << 20;
+#include <map>
+
+using namespace gpurw;
 
 /// LLVM cannot return from some errors, such as an operation that a GPU lacks.
-static void exitAsBug(void *, const char *reason, bool) {
+/// The abort prints the stage and the stack.
+static void abortAsBug(void *, const char *reason, bool) {
   llvm::errs() << "gpu-rewrite: error: this is a bug in gpu-rewrite: " << reason
                << "\n";
-  llvm::sys::RunInterruptHandlers();
-  std::_Exit(gpurw::internalErrorStatus);
+  ledger::noteBug();
+  std::abort();
+}
+
+static void exitForMemory(void *, const char *, bool) {
+  llvm::errs() << "gpu-rewrite: error: out of memory\n";
+  std::_Exit(badInputStatus);
+}
+
+/// Only the thread that works takes signals, so that it can put them off.
+static int runOnDeepThread(llvm::ArrayRef<const char *> arguments) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  int status = 0;
+  startDeepThread([&] {
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    status = runDriver(arguments, llvm::outs(), llvm::errs());
+  }).join();
+  return status;
+}
+
+static int work(int argc, const char **argv) {
+  // LLVM's handlers are wanted only for crashes.
+  std::map<int, struct sigaction> usual;
+  for (int number : ledger::interrupts)
+    sigaction(number, nullptr, &usual[number]);
+  llvm::setBugReportMsg("");
+  llvm::InitLLVM init(argc, argv);
+  for (const auto &[number, action] : usual)
+    sigaction(number, &action, nullptr);
+  // A write past `ulimit -f` then fails like one to a full disk.
+  std::signal(SIGXFSZ, [](int) {});
+  llvm::install_fatal_error_handler(abortAsBug);
+  llvm::install_bad_alloc_error_handler(exitForMemory);
+  int status = runOnDeepThread({argv, argv + argc});
+  // There is nowhere to report that messages were lost.
+  llvm::errs().clear_error();
+  return status;
 }
 
 int main(int argc, const char **argv) {
-  llvm::setBugReportMsg("gpu-rewrite crashed. Please report it with the "
-                        "command and its input files.\n");
-  llvm::InitLLVM init(argc, argv);
-  llvm::install_fatal_error_handler(exitAsBug);
-  int status = 0;
-  llvm::thread(stackSize, [&] {
-    status = gpurw::runDriver(llvm::ArrayRef(argv, argc), llvm::outs(),
-                              llvm::errs());
-  }).join();
-  return status;
+  return supervise({argv, argv + argc}, [&] { return work(argc, argv); });
 }

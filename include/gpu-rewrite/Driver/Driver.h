@@ -11,6 +11,8 @@ namespace gpurw {
 inline constexpr int badInputStatus = 2;
 inline constexpr int internalErrorStatus = 3;
 
+llvm::StringRef getVersion();
+
 /// Carries out the command line `arguments`, which start with the program's
 /// name, and returns the exit status.
 int runDriver(llvm::ArrayRef<const char *> arguments, llvm::raw_ostream &out,

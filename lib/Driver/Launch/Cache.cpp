@@ -7,6 +7,7 @@
 
 #include "../Commands.h"
 #include "Step.h"
+#include "gpu-rewrite/Driver/Ledger.h"
 #include "gpu-rewrite/Frontend/NvccArguments.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Plan/Paths.h"
@@ -43,8 +44,9 @@ bool isRunByOwnCache() { return hasWordsFromCache; }
 
 bool isRunByOtherCache() {
   return !hasWordsFromCache &&
-         sys::path::filename(
-             getRealPath("/proc/" + std::to_string(getppid()) + "/exe"))
+         sys::path::filename(getRealPath("/proc/" +
+                                         std::to_string(ledger::getCaller()) +
+                                         "/exe"))
              .ends_with("ccache");
 }
 

@@ -3,6 +3,7 @@
 #include "Experiment.h"
 #include "../Commands.h"
 #include "core/devices.h"
+#include "gpu-rewrite/Driver/Ledger.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Threading.h"
@@ -51,6 +52,10 @@ Error Experiment::begin(TrialRequest common) {
   catchInterrupts();
   if (Error error = openFolder())
     return error;
+  ledger::addLeftover(options.command == Command::Tune && options.output != "-"
+                          ? ledger::Leftover::Trials
+                          : ledger::Leftover::Temporary,
+                      folder->path);
   if (options.trials.build.empty())
     sources.emplace(session);
   else
@@ -117,6 +122,8 @@ Error Experiment::finish(const Trial &trial, std::vector<OutputFile> outputs) {
   Report report = sources ? std::move(sources->shown) : Report();
   bench->liftBudget();
   evidence.lines = bench->blame(trial);
+  if (isInterrupted())
+    return inputError("interrupted");
   for (const Culprit &line : evidence.lines)
     report.sources.try_emplace(
         line.position.file,

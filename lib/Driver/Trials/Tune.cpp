@@ -3,6 +3,7 @@
 #include "../Commands.h"
 #include "Experiment.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Tuning/Search.h"
 #include "llvm/Support/FileSystem.h"
@@ -59,7 +60,7 @@ Error Tuner::readBase() {
                                : "");
   if (basePath.empty())
     return Error::success();
-  if (Error error = readFile(basePath).moveInto(baseText))
+  if (Error error = readSettingsFile(basePath).moveInto(baseText))
     return error;
   if (Error error = Config::parse(basePath, baseText).moveInto(base))
     return error;
