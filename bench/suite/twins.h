@@ -1,7 +1,7 @@
 //===- twins.h - The same kernels, written in 32 bits -----------*- C++ -*-===//
 //
-// Only what the rules keep is wide: running sums and products, and an
-// integrator's state.
+// Only what the rules keep is wide: running sums and products, an integrator's
+// state, and an exponential that goes into a running product.
 //
 //===----------------------------------------------------------------------===//
 
@@ -67,7 +67,7 @@ KERNEL monteCarlo(Item at, float *__restrict__ payoff, int paths, int steps,
   for (int step = 0; step < steps; ++step) {
     const float radius = sqrtf(-2.0F * logf(drawUniform(state)));
     const float normal = radius * cosf(2.0F * 3.14159265F * drawUniform(state));
-    price *= expf(drift + (noise * normal));
+    price *= exp(double{drift + (noise * normal)});
     total += price;
   }
   payoff[i] = fmaxf(

@@ -4,7 +4,7 @@
 // RUN: gpu-rewrite %s -o %t.cu -- -I%inputs
 // RUN: %emulate %t.cu --no-rewrite -- -I%inputs
 // Each form does go wrong without the rules.
-// RUN: %exits 6 %emulate %s --force -- -I%inputs
+// RUN: %exits 7 %emulate %s --force -- -I%inputs
 #include "managed.h"
 
 template <class F> __device__ double slope(F f, double x) { return (f(x + 1e-7) - f(x)) * 1e7; }
@@ -46,6 +46,28 @@ __global__ void nearMiss(const float *in, double step, float *out) {
   *out = sqrt(in[0] + step) - sqrt((double)in[0]); // CHECK-DAG: :[[@LINE]]:{{.*}} narrowed to float
 }
 
+// The slope of Lorenz's z has the form of a covariance.
+__global__ void integrator(const float *in, int steps, float *out) {
+  double x = in[0], y = 1, z = 1;
+  for (int step = 0; step < steps; ++step) {
+    const double rise = x * y - 8.0 / 3 * z; // CHECK-DAG: :[[@LINE]]:31: {{.*}} [unprofitable]
+    const double turn = x * (5 - z) - y;
+    x += 0.1 * (y - x), y += 0.01 * turn, z += 0.01 * rise;
+  }
+  *out = z;
+}
+
+// This variance goes back into its totals too, but through a root.
+__global__ void standardised(const float *in, int n, float *out) {
+  double sum = 0, squares = 0, spread = 1;
+  for (int i = 1; i <= n; ++i) {
+    const double x = in[i] + 0.0 * spread;
+    sum += x, squares += x * x;
+    spread = sqrt(squares / i - (sum / i) * (sum / i));
+  }
+  *out = spread;
+}
+
 int main() {
   float *in = managed({1.0f, 20000.5f, 20001.5f, 20002.5f}), *out = managed({0.0f});
   helper<<<1, 1>>>(in, out);
@@ -55,6 +77,8 @@ int main() {
   squared<<<1, 1>>>(in, out + 4);
   fraction<<<1, 1>>>(in, out + 5);
   weight<<<1, 1>>>(managed({0.7, 0.70001}), managed({0.700004}), out + 6);
+  integrator<<<1, 1>>>(in, 5000, out + 7);
+  standardised<<<1, 1>>>(in, 3, out + 8);
   cudaDeviceSynchronize();
   expectNear("helper", out[0], expl(1), 1e-5L);
   expectNear("member", out[1], 2 / 3.0L, 1e-5L);
@@ -63,5 +87,7 @@ int main() {
   expectNear("squared", out[4], powl(1 + 0.3L / 4096, 4096), 1e-5L);
   expectNear("fraction", out[5], powl(tanhl(0.185L), 3), 1e-5L);
   expectNear("weight", out[6], tanhl(0.3L), 1e-5L);
+  expectNear("integrator, at its fixed point", out[7], 4, 1e-5L);
+  expectNear("standardised", out[8], sqrtl(2 / 3.0L), 1e-5L);
   return failures;
 }

@@ -316,8 +316,10 @@ void Hazards::findCancellation() {
     const Node *b = node.inputs.back();
     if (isFiniteDifference(node, ranges))
       return "it is part of a finite difference with a small step";
+    // What only goes back into the totals is an integrator's slope.
+    bool isSlope = isFedBack[node.id] && !isMagnified[node.id];
     if (node.is(Subtract) && isMoment[a->id] && isMoment[b->id] &&
-        !isSum[node.id] &&
+        !isSum[node.id] && !isSlope &&
         (stripCopies(a)->is(Multiply, Divide, Math) ||
          stripCopies(b)->is(Multiply, Divide, Math)))
       return "it is part of a difference of totals, such as a one-pass "

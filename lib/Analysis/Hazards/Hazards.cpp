@@ -17,7 +17,8 @@ Hazards::Hazards(const Program &program, const FlowGraph &graph,
     : program(program), graph(graph), ranges(ranges), integers(integers),
       holds(graph.size()), heldBy(graph.size()), slicedBy(graph.size()),
       released(graph.size()), allowed(graph.size()), paired(graph.size()),
-      isSum(graph.size()), isLongProduct(graph.size()) {
+      isSum(graph.size()), isFedBack(graph.size()),
+      isLongProduct(graph.size()) {
   followDirectives(steering);
   if (!request.facts.tunedLines.empty())
     findPairs(steering, request.text);

@@ -94,6 +94,8 @@ private:
   std::vector<const Node *> unboundedResults;
   /// The nodes of running sums, short ones included.
   std::vector<bool> isSum;
+  /// The nodes whose results come back to them without passing through memory.
+  std::vector<bool> isFedBack;
   /// The nodes of running products in loops of unknown length.
   std::vector<bool> isLongProduct;
 };
