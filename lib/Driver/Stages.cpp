@@ -88,6 +88,8 @@ generateDeviceCode(Session &session, PlannedModule &planned,
       return error;
   if (Error error = optimizeForPtx(*module, target))
     return error;
+  if (options.policy.rewrite)
+    keepCountersNarrow(*module);
   if (const GlobalObject *missing =
           target.isRelocatable ? nullptr : findUndefined(*module)) {
     auto known = planned.refusals.find(missing->getName().str());

@@ -48,6 +48,10 @@ llvm::Error simplifyMathCalls(llvm::Module &module);
 /// Links libdevice and optimises.
 llvm::Error optimizeForPtx(llvm::Module &module, const PtxTarget &target);
 
+/// LLVM would follow a 32-bit counter whose step is no constant, as in a
+/// grid-stride loop, with 64-bit offsets, which cost more than its products.
+void keepCountersNarrow(llvm::Module &module);
+
 /// Something that is used, and that neither the module nor the driver defines.
 const llvm::GlobalObject *findUndefined(const llvm::Module &module);
 

@@ -32,7 +32,8 @@ public:
       : analyses(analyses), plan(plan), bounds(bounds), terms(terms) {}
 
   void addWithSources(Value root);
-  bool contains(Value value) const { return chosen.contains(value); }
+  /// Whether `value` is chosen, or is a chosen one with an offset.
+  bool isNearChosen(Value value, unsigned depth = 4) const;
 
   llvm::MapVector<Value, Narrowable> chosen;
 
@@ -127,6 +128,26 @@ void Selection::addWithSources(Value root) {
   }
 }
 
+bool Selection::isNearChosen(Value value, unsigned depth) const {
+  if (chosen.contains(value))
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (op && isVariableMark(op))
+    return isNearChosen(op->getOperand(0), depth);
+  if (depth == 0)
+    return false;
+  bool isNear = false;
+  auto follow = [&](Value source) {
+    isNear |= isNearChosen(source, depth - 1);
+  };
+  if (!op && value.getParentBlock()->isEntryBlock())
+    analyses.program.forEachSource(cast<BlockArgument>(value), follow);
+  else if (isa_and_present<arith::AddIOp, arith::SubIOp>(op) &&
+           matchPattern(op->getOperand(1), m_Constant()))
+    follow(op->getOperand(0));
+  return isNear;
+}
+
 static bool isExtended(Value value) {
   value = stripVariableMarks(value);
   return matchPattern(value, m_Constant()) ||
@@ -161,7 +182,8 @@ static int64_t getCost(ArrayRef<GuardTerm> terms) {
 
 /// Says why `guard` does not pay, or nothing if it does.
 static StringRef findObjection(const Guard &guard, const Selection &selection,
-                               const Program &program) {
+                               const Analyses &analyses) {
+  const Program &program = analyses.program;
   int64_t gain = 0;
   int64_t heavyGain = 0;
   unsigned counters = 0;
@@ -176,6 +198,11 @@ static StringRef findObjection(const Guard &guard, const Selection &selection,
     gain += saving;
     heavyGain += getSaving(op) > 1 ? saving : 0;
   }
+  // Under `--int=storage` any gain is worth a copy that nobody has to read.
+  const PlanRequest &request = analyses.request;
+  if (gain > 0 && guard.isOnHost && !request.text &&
+      request.policy.integers == Narrowing::Storage)
+    return "";
   if (heavyGain < leastGain && counters < crowdingCounters)
     return "a 32-bit copy of the kernel would gain too little";
   // With both copies in it, a kernel needs the registers of the larger.
@@ -195,10 +222,8 @@ static void select(ArrayRef<Operation *> operations, Selection &selection) {
   }
   for (Operation *op : operations)
     if (isa<arith::CmpIOp>(op) &&
-        llvm::any_of(op->getOperands(), [&](Value in) {
-          return selection.contains(in) ||
-                 selection.contains(stripVariableMarks(in));
-        }))
+        llvm::any_of(op->getOperands(),
+                     [&](Value in) { return selection.isNearChosen(in); }))
       selection.addWithSources(op->getResult(0));
 }
 
@@ -230,7 +255,7 @@ static void planKernel(StringRef kernel, const Selection &selection,
   Guard guard{kernel.str(), request.guards.onHost.contains(kernel.str())};
   guard.terms = Terms::flatten(llvm::map_to_vector(
       selection.chosen, [](const auto &entry) { return entry.second.needs; }));
-  StringRef objection = findObjection(guard, selection, analyses.program);
+  StringRef objection = findObjection(guard, selection, analyses);
 
   for (auto [value, narrowable] : selection.chosen) {
     Decision decision = *findDecision(plan, value.getLoc(), Aspect::Integer);

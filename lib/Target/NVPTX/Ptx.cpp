@@ -4,7 +4,9 @@
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/NVPTX.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/Support/CommandLine.h"
 
@@ -118,6 +120,19 @@ static void keepManyMathCalls(Function &function) {
       call->setIsNoInline();
 }
 
+/// The other form spends four more instructions on subnormals.
+static void flushRoots(Module &module) {
+  if (Function *root = Intrinsic::getDeclarationIfExists(
+          &module, Intrinsic::nvvm_sqrt_approx_f))
+    for (User *user : to_vector(root->users()))
+      if (auto *call = cast<CallInst>(user);
+          call->getFunction()
+              ->getDenormalMode(APFloat::IEEEsingle())
+              .outputsAreZero())
+        call->setCalledFunction(Intrinsic::getOrInsertDeclaration(
+            &module, Intrinsic::nvvm_sqrt_approx_ftz_f));
+}
+
 /// Some of LLVM's settings can only be reached through its command line.
 static void setOption(StringRef name, StringRef value) {
   if (cl::Option *option = cl::getRegisteredOptions().lookup(name)) {
@@ -159,8 +174,24 @@ Error optimizeForPtx(Module &module, const PtxTarget &target) {
   Optimizer optimizer(module.getTargetTriple(), target.arch, target.feature);
   if (Error error = optimizer.run(module, "default<O3>", /*vectorizes=*/true))
     return error;
+  flushRoots(module);
   annotateManagedVariables(module);
   return Error::success();
+}
+
+void keepCountersNarrow(Module &module) {
+  for (Function &function : module) {
+    for (Instruction &instruction : instructions(function)) {
+      auto *counter = dyn_cast<PHINode>(&instruction);
+      BinaryOperator *next = nullptr;
+      Value *start = nullptr;
+      Value *step = nullptr;
+      if (counter && counter->getType()->isIntegerTy(32) &&
+          matchSimpleRecurrence(counter, next, start, step) &&
+          !isa<Constant>(step))
+        next->dropPoisonGeneratingFlags();
+    }
+  }
 }
 
 Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {
