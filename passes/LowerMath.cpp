@@ -27,10 +27,11 @@ static Value multiplyOut(OpBuilder &builder, Location location, Value base,
   return exponent % 2 == 0 ? times(half, half) : times(times(half, half), base);
 }
 
-static void lowerDivision(arith::DivFOp division, Rule rule,
+static void lowerDivision(arith::DivFOp division, Rule rule, bool forCpu,
                           Declarations &declarations) {
-  // With this flag, NVPTX turns 1 / x into its approximate reciprocal.
-  if (rule == Rule::Reciprocal) {
+  // With this flag, NVPTX turns 1 / x into its approximate reciprocal, and the
+  // CPU's back end estimates the root in a / sqrt(x).
+  if (rule == Rule::Reciprocal || forCpu) {
     division.setFastmath(division.getFastmath() | arith::FastMathFlags::afn);
     return;
   }
@@ -80,7 +81,7 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
       if (const Decision *decision =
               findNarrowed(plan, division.getLoc(), Aspect::Math);
           decision && division.getType().isF32())
-        lowerDivision(division, decision->rule, declarations);
+        lowerDivision(division, decision->rule, forCpu, declarations);
     });
     getOperation().walk([&](Operation *op) {
       const MathFunction *function = getMathFunction(op);

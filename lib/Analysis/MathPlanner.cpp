@@ -41,8 +41,16 @@ findShortcut(const Node &node, const Analyses &analyses, const Plan &plan) {
       power && !analyses.hazards.isHeldBy(&node, Rule::ExactInteger))
     return Shortcut{Rule::SmallPower, "a product", nullptr, *power};
   if (analyses.getPolicy(node).math == MathPolicy::Accurate ||
-      !request.costs.isGpu || (request.text && !request.text->hasIntrinsics))
+      (request.text && !request.text->hasIntrinsics))
     return std::nullopt;
+  if (!request.costs.isGpu) {
+    if (request.text || node.math ||
+        analyses.ranges.isConstant(node.inputs[1]) ||
+        !dividesByRoot(node, analyses, plan))
+      return std::nullopt;
+    return Shortcut{Rule::ReciprocalRoot,
+                    "a refined estimate of the reciprocal root"};
+  }
 
   if (node.math) {
     const MathIntrinsic *intrinsic = node.math->getIntrinsic();

@@ -43,6 +43,14 @@ void DiagnosticPrinter::print(const SourcePosition &position,
       .print(nullptr, os);
 }
 
+bool DiagnosticPrinter::remarkOnce(const SourcePosition &position,
+                                   const std::string &message) {
+  bool isNew = remarks.emplace(position, message).second;
+  if (isNew)
+    print(position, SourceMgr::DK_Remark, message);
+  return isNew;
+}
+
 void DiagnosticPrinter::note(const SourcePosition &position,
                              const Twine &message) {
   os << position.file << ":" << position.line << ":" << position.column
@@ -119,10 +127,8 @@ public:
                      .emplace(position.file, position.line,
                               byColumn ? position.column : 0, rule)
                      .second;
-    if (isNew)
-      printer.print(position, SourceMgr::DK_Remark,
-                    text + " [" + getRuleName(rule) + "]");
-    return isNew;
+    return isNew && printer.remarkOnce(
+                        position, text + " [" + getRuleName(rule).str() + "]");
   }
   bool print(const Decision &decision) {
     return print(decision.position, decision.rule, describe(decision));

@@ -1,11 +1,13 @@
 gpurw_add_library(gpurwTarget
   SOURCES
     Callers.cpp
-  CPU/Barriers.cpp
-  CPU/CpuEntries.cpp
+    CPU/Barriers.cpp
+    CPU/CpuEntries.cpp
+    CPU/Divisions.cpp
+    CPU/Lanes.cpp
     CPU/Shapes.cpp
     CPU/Streams.cpp
-  CPU/Strides.cpp
+    CPU/Strides.cpp
     CPU/Vectorizer.cpp
     CPU/Widener.cpp
     Export.cpp

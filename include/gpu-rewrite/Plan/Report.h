@@ -17,6 +17,9 @@ public:
 
   void print(const SourcePosition &position, llvm::SourceMgr::DiagKind kind,
              const llvm::Twine &message);
+  /// Prints nothing, and returns false, if the plan for another device or file
+  /// had the same remark.
+  bool remarkOnce(const SourcePosition &position, const std::string &message);
   /// Prints a note without its source line.
   void note(const SourcePosition &position, const llvm::Twine &message);
   /// Prints a note for each call on the way to `decision`, innermost first.
@@ -29,6 +32,7 @@ private:
   llvm::raw_ostream &os;
   llvm::SourceMgr sources;
   llvm::StringMap<unsigned> bufferOfFile;
+  std::set<std::pair<SourcePosition, std::string>> remarks;
 };
 
 /// Counts of operations. All copies of a site count once for each outcome.

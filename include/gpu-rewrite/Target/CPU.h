@@ -13,9 +13,7 @@ namespace gpurw {
 struct CpuIsa {
   llvm::StringLiteral name;
   llvm::StringLiteral features;
-  /// Work-items at a time. Several registers' worth hide the latency of long
-  /// chains of arithmetic.
-  unsigned lanes;
+  unsigned floatsInRegister;
   /// How far ahead long accesses prefetch, or 0. On Zen 4, which has AVX-512,
   /// prefetching slows a sum down.
   unsigned prefetchBytes;
@@ -24,9 +22,9 @@ struct CpuIsa {
 /// In the order of the runtime's `cpu_isa`.
 inline constexpr std::array<CpuIsa, 3> cpuIsas{{
     {"baseline", "", 1, 0},
-    {"avx2", "+avx2,+fma,+bmi,+bmi2", 32, 1024},
+    {"avx2", "+avx2,+fma,+bmi,+bmi2", 8, 1024},
     {"avx512", "+avx2,+fma,+bmi,+bmi2,+avx512f,+avx512vl,+avx512dq,+avx512bw",
-     64, 0},
+     16, 0},
 }};
 
 /// The name of the function `(closure, begin, end, row, streams)` for `kernel`

@@ -2,6 +2,8 @@
 
 #include "../Optimizer.h"
 #include "Barriers.h"
+#include "Divisions.h"
+#include "Lanes.h"
 #include "Streams.h"
 #include "Vectorizer.h"
 #include "gpu-rewrite/Plan/Conventions.h"
@@ -25,12 +27,6 @@ static constexpr StringLiteral simplification = "thinlto-pre-link<O3>";
 /// Small groups and the edges of a tree leave fewer lanes idle, and less lives
 /// across a barrier.
 static constexpr unsigned lanesInGroups = 16;
-
-/// In instructions. A long item has enough work in flight with one register for
-/// each value, and would spill more. Past the longest, allocating registers to
-/// its vector form takes minutes.
-static constexpr size_t longItem = 1200;
-static constexpr size_t longestVectorItem = 5000;
 
 std::string getCpuEntryName(const ArrayKernel &kernel, const CpuIsa &isa) {
   return (kernel.name + "_" + isa.name).str();
@@ -101,24 +97,6 @@ static IRBuilder<> startEntry(Function &entry, const ArrayKernel &kernel,
                              .addDereferenceableAttr(kernel.closureSize)
                              .addAlignmentAttr(kernel.closureAlignment));
   return IRBuilder<>(BasicBlock::Create(entry.getContext(), "", &entry));
-}
-
-/// A call is made once for each lane.
-static size_t measureItem(const Function &item) {
-  size_t size = 0;
-  for (const Instruction &instruction : instructions(item))
-    size += isa<CallInst>(instruction) && (!isa<IntrinsicInst>(instruction) ||
-                                           isa<MemIntrinsic>(instruction))
-                ? 20
-                : 1;
-  return size;
-}
-
-static unsigned getLanes(const ArrayKernel &kernel, const CpuIsa &isa,
-                         size_t size) {
-  if (kernel.hasGroups)
-    return lanesInGroups;
-  return size > longItem ? isa.lanes / 4 : isa.lanes;
 }
 
 /// `work` does one work-item or, if it takes a mask, a vector of them.
@@ -230,15 +208,17 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
   for (auto [kernel, item, found] : zip(kernels, items, facts)) {
     addEntry(*module.getFunction(kernel.item), kernel, cpuIsas.front());
     Shapes shapes(*item);
-    size_t size = measureItem(*item);
-    found.obstacle = size > longestVectorItem && !kernel.hasGroups
+    found.obstacle = isTooLongForVectors(*item) && !kernel.hasGroups
                          ? "it is too long"
                          : shapes.findObstacle();
-    for (const CpuIsa &isa : drop_begin(cpuIsas))
-      addEntry(vectorizes && found.obstacle.empty()
-                   ? *vectorize(*item, shapes, getLanes(kernel, isa, size))
-                   : *item,
-               kernel, isa);
+    for (const CpuIsa &isa : drop_begin(cpuIsas)) {
+      unsigned lanes = 1;
+      if (vectorizes && found.obstacle.empty())
+        lanes =
+            kernel.hasGroups ? lanesInGroups : chooseLanes(*item, shapes, isa);
+      addEntry(lanes > 1 ? *vectorize(*item, shapes, lanes) : *item, kernel,
+               isa);
+    }
     item->setLinkage(GlobalValue::InternalLinkage);
   }
   if (Error error = optimizer.run(
@@ -246,6 +226,11 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
           (prepareSplit + "," + simplification + "," + splitAtBarriers).str(),
           /*vectorizes=*/false))
     return error;
+  for (Function &function : module)
+    for (const CpuIsa &isa : drop_begin(cpuIsas))
+      if (function.getFnAttribute("target-features").getValueAsString() ==
+          isa.features)
+        speedUpDivisions(function, isa);
   for (const ArrayKernel &kernel : kernels)
     for (const CpuIsa &isa : drop_begin(cpuIsas))
       orderAccesses(*module.getFunction(getCpuEntryName(kernel, isa)), isa);

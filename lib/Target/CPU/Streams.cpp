@@ -13,14 +13,9 @@ namespace gpurw {
 
 static constexpr unsigned cacheLineBits = 512;
 
-/// The lanes of a step fill four registers with floats.
-static unsigned getRegisterBits(const CpuIsa &isa) {
-  return isa.lanes * 32 / 4;
-}
-
 /// Replaces `access` by one for each register.
 static void split(Instruction &access, const CpuIsa &cpu, bool streams) {
-  unsigned registerBits = getRegisterBits(cpu);
+  unsigned registerBits = cpu.floatsInRegister * 32;
   unsigned prefetchBytes = streams ? 0 : cpu.prefetchBytes;
   Value *pointer = getLoadStorePointerOperand(&access);
   auto *type = cast<FixedVectorType>(getLoadStoreType(&access));
@@ -79,7 +74,7 @@ static Instruction &addStreamingCopy(StoreInst &store, Value *isAsked) {
 }
 
 void orderAccesses(Function &entry, const CpuIsa &isa) {
-  unsigned registerBits = getRegisterBits(isa);
+  unsigned registerBits = isa.floatsInRegister * 32;
   for (Instruction *access :
        to_vector(make_pointer_range(instructions(entry)))) {
     Value *pointer = getLoadStorePointerOperand(access);
