@@ -134,6 +134,11 @@ std::optional<Copy> makeTwin(const FunctionDecl *declaration, StringRef name,
   bool isCuda = declaration->getLangOpts().CUDA;
   bool hasMacro = isCopied(host) && host->getText() != "__host__";
   std::string specifiers;
+  // Under C's linkage, files may disagree on a parameter's `const`.
+  if (auto *linkage =
+          dyn_cast<LinkageSpecDecl>(declaration->getLexicalDeclContext());
+      linkage && !linkage->hasBraces() && declaration->isExternC() && !isStatic)
+    specifiers += "extern \"C\" ";
   if (isStatic && !findWord(head, "static") &&
       (hasMacro || !declaration->isStatic()))
     specifiers += "static ";
