@@ -5,6 +5,7 @@
 #include "Retyping.h"
 #include "gpu-rewrite/Driver/Ledger.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Target/Pipeline.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -101,6 +102,7 @@ static Expected<int> runCommand(ArrayRef<const char *> arguments,
 
 int runDriver(ArrayRef<const char *> arguments, raw_ostream &out,
               raw_ostream &log) {
+  initializeTargets();
   int status = 0;
   DiagnosticPrinter printer(log);
   Error failure = runCommand(arguments, out, log).moveInto(status);

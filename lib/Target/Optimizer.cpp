@@ -15,16 +15,21 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
+#include <mutex>
+
 using namespace llvm;
 
 namespace gpurw {
 
-static void initializeTargets() {
-  LLVMInitializeNVPTXTargetInfo();
-  LLVMInitializeNVPTXTarget();
-  LLVMInitializeNVPTXTargetMC();
-  LLVMInitializeNVPTXAsmPrinter();
-  InitializeNativeTarget();
+void initializeTargets() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    InitializeNativeTarget();
+  });
 }
 
 Optimizer::Optimizer(const Triple &triple, StringRef cpu, StringRef features) {

@@ -8,6 +8,10 @@
 
 namespace gpurw {
 
+/// Call this ahead of any thread that runs Clang, which crashes on a target
+/// that is half registered.
+void initializeTargets();
+
 /// Runs a pipeline in the notation of LLVM's `opt`, for the module's target.
 llvm::Error runPipeline(llvm::Module &module, llvm::StringRef pipeline);
 
