@@ -55,6 +55,22 @@ static void lowerDivision(arith::DivFOp division, Rule rule, bool forCpu,
   division.erase();
 }
 
+/// This flag means nothing to LLVM on an addition, and so can tell the CPU's
+/// back end which ones may go through a float.
+static void markPartialSum(Operation *op, const Plan &plan) {
+  if (!isa<arith::AddFOp, arith::SubFOp>(op))
+    return;
+  const Decision *decision = findNarrowed(plan, op->getLoc(), Aspect::Math);
+  auto sum = cast<arith::ArithFastMathInterface>(op);
+  op->setAttr(
+      sum.getFastMathAttrName(),
+      arith::FastMathFlagsAttr::get(
+          op->getContext(),
+          bitEnumSet(sum.getFastMathFlagsAttr().getValue(),
+                     arith::FastMathFlags::afn,
+                     decision && decision->rule == Rule::RunningTotal)));
+}
+
 /// The LLVM operation for a function that the CPU has as an instruction or two.
 static StringRef getCpuInstruction(const MathFunction &function) {
   static const llvm::StringMap<StringRef> names{
@@ -83,6 +99,8 @@ struct LowerMathPass : impl::LowerMathPassBase<LowerMathPass> {
           decision && division.getType().isF32())
         lowerDivision(division, decision->rule, forCpu, declarations);
     });
+    if (forCpu)
+      getOperation().walk([&](Operation *op) { markPartialSum(op, plan); });
     getOperation().walk([&](Operation *op) {
       const MathFunction *function = getMathFunction(op);
       if (!function)

@@ -197,9 +197,11 @@ static bool isRunningSum(Operation *op) {
 
 void Shadows::addArithmetic(Operation *op) {
   const Decision *math = findNarrowed(plan, op->getLoc(), Aspect::Math);
-  bool isPair = math && math->rule == Rule::FloatPair;
+  bool isSteadySum =
+      math &&
+      llvm::is_contained({Rule::FloatPair, Rule::RunningTotal}, math->rule);
   bool isChanged =
-      !isPair && (math || findNarrowed(plan, op->getLoc(), Aspect::Float));
+      !isSteadySum && (math || findNarrowed(plan, op->getLoc(), Aspect::Float));
   if (!isChanged && llvm::none_of(op->getOperands(), [&](Value operand) {
         return shadows.contains(operand);
       }))

@@ -118,23 +118,48 @@ static void keepLibmWhereDigitsCount(const Node &node, const Analyses &analyses,
   }
 }
 
-static void planPair(const Node &node, const Analyses &analyses, Plan &plan) {
+static void planSum(const Node &node, Rule rule, llvm::StringRef reason,
+                    const Analyses &analyses, Plan &plan) {
   Decision decision =
       startDecision(node.location, node.block, Aspect::Math, analyses);
   decision.isOperation = true;
   decision.outcome = Outcome::Narrowed;
-  decision.rule = Rule::FloatPair;
+  decision.rule = rule;
   decision.ground = Ground::Assumed;
-  decision.reason = "the config asks for a second float, which keeps what each "
-                    "addition loses";
+  decision.reason = reason;
   plan.add(std::move(decision));
+}
+
+/// Whether `node` adds a term that has been rounded to float anyway to a
+/// total that a loop carries.
+static bool mayUsePartialSum(const Node &node, const Analyses &analyses,
+                             const Plan &plan) {
+  return node.is(NodeKind::Add, NodeKind::Subtract) &&
+         !analyses.request.costs.isGpu && !analyses.request.text &&
+         !endsAsFloat(node, plan) &&
+         analyses.getPolicy(node).math != MathPolicy::Accurate &&
+         analyses.hazards.isHeldOnlyBy(&node, Rule::RunningTotal) &&
+         analyses.program.getLoop(node.block) &&
+         llvm::any_of(node.inputs, [&](const Node *input) {
+           const Node *term = stripCopies(input);
+           return term->isDouble && term->isOperation() &&
+                  endsAsFloat(*term, plan);
+         });
 }
 
 void planMath(const Analyses &analyses, Plan &plan) {
   const PlanRequest &request = analyses.request;
   for (const Node &node : analyses.graph.getNodes()) {
     if (analyses.hazards.isPaired(&node) && endsAsFloat(node, plan))
-      planPair(node, analyses, plan);
+      planSum(node, Rule::FloatPair,
+              "the config asks for a second float, which keeps what each "
+              "addition loses",
+              analyses, plan);
+    else if (mayUsePartialSum(node, analyses, plan))
+      planSum(
+          node, Rule::RunningTotal,
+          "up to eight terms may be added in float on their way to the total",
+          analyses, plan);
     // In text, a copy with nothing to gain still has to bear what the others
     // choose.
     bool isConstant = analyses.ranges.isConstant(&node);

@@ -98,7 +98,9 @@ void Tally::add(const Plan &plan) {
         !counted.emplace(place, decision.aspect, decision.outcome).second)
       continue;
     if (decision.aspect == Aspect::Math) {
-      cheaperMath += decision.isNarrowed() && decision.rule != Rule::FloatPair;
+      cheaperMath +=
+          decision.isNarrowed() &&
+          !is_contained({Rule::FloatPair, Rule::RunningTotal}, decision.rule);
     } else if (decision.aspect == Aspect::Integer) {
       ++(decision.isNarrowed() ? integersNarrowed : integersKept);
       integersGuarded += decision.rule == Rule::GuardedInteger;
@@ -121,23 +123,24 @@ public:
   Remarks(DiagnosticPrinter &printer, bool byColumn)
       : printer(printer), byColumn(byColumn) {}
 
-  bool print(const SourcePosition &position, Rule rule,
-             const std::string &text) {
+  bool print(const SourcePosition &position, Rule rule, const std::string &text,
+             bool isShortcut = false) {
     bool isNew = printed
                      .emplace(position.file, position.line,
-                              byColumn ? position.column : 0, rule)
+                              byColumn ? position.column : 0, rule, isShortcut)
                      .second;
     return isNew && printer.remarkOnce(
                         position, text + " [" + getRuleName(rule).str() + "]");
   }
   bool print(const Decision &decision) {
-    return print(decision.position, decision.rule, describe(decision));
+    return print(decision.position, decision.rule, describe(decision),
+                 decision.aspect == Aspect::Math && decision.isNarrowed());
   }
 
 private:
   DiagnosticPrinter &printer;
   bool byColumn;
-  std::set<std::tuple<std::string, unsigned, unsigned, Rule>> printed;
+  std::set<std::tuple<std::string, unsigned, unsigned, Rule, bool>> printed;
 };
 
 } // namespace

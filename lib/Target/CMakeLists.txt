@@ -5,6 +5,7 @@ gpurw_add_library(gpurwTarget
     CPU/CpuEntries.cpp
     CPU/Divisions.cpp
     CPU/Lanes.cpp
+    CPU/PartialSums.cpp
     CPU/Shapes.cpp
     CPU/Streams.cpp
     CPU/Strides.cpp

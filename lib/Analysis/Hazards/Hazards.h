@@ -34,6 +34,10 @@ public:
     return heldBy[node->id] & bit(rule);
   }
 
+  bool isHeldOnlyBy(const Node *node, Rule rule) const {
+    return heldBy[node->id] == bit(rule);
+  }
+
   /// Whether the user asked for `node` to be narrowed.
   bool isReleased(const Node *node) const { return released[node->id]; }
   /// Whether `node` adds to a running sum that is to be a pair of floats.

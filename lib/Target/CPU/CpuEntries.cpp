@@ -4,6 +4,7 @@
 #include "Barriers.h"
 #include "Divisions.h"
 #include "Lanes.h"
+#include "PartialSums.h"
 #include "Streams.h"
 #include "Vectorizer.h"
 #include "gpu-rewrite/Plan/Conventions.h"
@@ -207,6 +208,8 @@ addCpuEntries(Module &module, ArrayRef<ArrayKernel> kernels,
 
   for (auto [kernel, item, found] : zip(kernels, items, facts)) {
     addEntry(*module.getFunction(kernel.item), kernel, cpuIsas.front());
+    if (vectorizes && !vectorMath.empty())
+      addPartialSums(*item);
     Shapes shapes(*item);
     found.obstacle = isTooLongForVectors(*item) && !kernel.hasGroups
                          ? "it is too long"

@@ -12,6 +12,8 @@
 
 #include "Vectorizer.h"
 #include "Widener.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 
@@ -43,6 +45,7 @@ private:
   void emitBlock(BasicBlock *block);
   Lanes readGathered(BasicBlock *block);
   Lanes takeLanes(BasicBlock *block);
+  bool isRare(BasicBlock *block) const;
   void emitInstructions(BasicBlock *block, Lanes lanes);
   void emitBranch(BranchInst &branch, Lanes lanes);
   void emitEdge(BasicBlock *from, BasicBlock *to, Lanes lanes);
@@ -140,6 +143,15 @@ void Vectorizer::emitBlock(BasicBlock *block) {
     emitBranch(*branch, lanes);
 }
 
+/// Whether all lanes are known to skip `block` together most of the time.
+bool Vectorizer::isRare(BasicBlock *block) const {
+  BasicBlock *fork = block->getSinglePredecessor();
+  SmallVector<uint32_t> weights;
+  return fork && shapes.findBlockWithAllLanes(block) &&
+         extractBranchWeights(*fork->getTerminator(), weights) &&
+         weights[GetSuccessorNumber(fork, block)] < *max_element(weights);
+}
+
 void Vectorizer::emitInstructions(BasicBlock *block, Lanes lanes) {
   auto body = make_filter_range(*block, [](Instruction &instruction) {
     return !isa<PHINode, AllocaInst>(instruction) &&
@@ -147,7 +159,7 @@ void Vectorizer::emitInstructions(BasicBlock *block, Lanes lanes) {
   });
   bool needsTest = (lanes.mask != result.getArg(3) ||
                     lanes.isRunning != builder.getTrue()) &&
-                   (block->size() > longestUntestedBlock ||
+                   (block->size() > longestUntestedBlock || isRare(block) ||
                     !all_of(body, [&](Instruction &instruction) {
                       return widener.isSafeWithoutLanes(instruction);
                     }));
