@@ -59,16 +59,33 @@ createInvocation(const ParseJob &job, bool forHost, llvm::raw_ostream &log) {
   return invocation;
 }
 
+/// Whether Clang has taken the `<` after a member template for a comparison.
+static bool lacksTemplateKeyword(const Diagnostic &info) {
+  if (!llvm::is_contained<unsigned>(
+          {diag::err_ovl_unresolvable, diag::err_bound_member_function},
+          info.getID()) ||
+      info.getNumRanges() == 0)
+    return false;
+  std::optional<Token> next = Lexer::findNextToken(
+      info.getRange(0).getEnd(), info.getSourceManager(), LangOptions());
+  return next && next->is(tok::less);
+}
+
 namespace {
 
 class WatchfulPrinter : public TextDiagnosticPrinter {
 public:
   WatchfulPrinter(const Attempt &attempt, DiagnosticOptions &options)
-      : TextDiagnosticPrinter(attempt.log, options), lessons(attempt.lessons) {}
+      : TextDiagnosticPrinter(attempt.log, options), log(attempt.log),
+        lessons(attempt.lessons) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level,
                         const Diagnostic &info) override {
     TextDiagnosticPrinter::HandleDiagnostic(level, info);
+    if (lacksTemplateKeyword(info))
+      log << "gpu-rewrite: note: write 'template' ahead of the member's name, "
+             "as in 'A<T>::template f<N>()'; nvcc lets that be left out, and "
+             "Clang does not\n";
     lessons.needsHostCode |= llvm::is_contained<unsigned>(
         {diag::err_ref_bad_target, diag::err_ref_bad_target_global_initializer,
          diag::note_ovl_candidate_bad_target, diag::err_cuda_device_exceptions},
@@ -82,6 +99,7 @@ public:
   }
 
 private:
+  llvm::raw_ostream &log;
   Lessons &lessons;
 };
 

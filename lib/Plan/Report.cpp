@@ -145,17 +145,26 @@ private:
 
 } // namespace
 
-static void printHazard(Hazard hazard, Remarks &remarks,
-                        DiagnosticPrinter &printer) {
+/// Generated code can have thousands of lines that a rule keeps.
+static constexpr size_t mostRemarksOnAHazard = 20;
+static constexpr size_t mostRemarksOnHazards = 100;
+
+/// Returns the number of remarks, which stop at their limit.
+static size_t printHazard(Hazard hazard, Remarks &remarks,
+                          DiagnosticPrinter &printer) {
   llvm::sort(hazard.kept, [](const Decision *a, const Decision *b) {
     return std::tie(a->position, a) < std::tie(b->position, b);
   });
   const Decision *last = nullptr;
-  for (const Decision *decision : hazard.kept)
-    if (remarks.print(*decision))
+  size_t printed = 0;
+  for (const Decision *decision : hazard.kept) {
+    if (printed < mostRemarksOnAHazard && remarks.print(*decision)) {
       last = decision;
+      ++printed;
+    }
+  }
   if (!last)
-    return;
+    return 0;
   printer.noteCallPath(*last);
   size_t count = hazard.countOperations();
   printer.note(hazard.origin,
@@ -167,14 +176,28 @@ static void printHazard(Hazard hazard, Remarks &remarks,
                    (hazard.rule == Rule::BitPattern
                         ? ""
                         : "; '// gpu-rewrite: narrow' here overrules it"));
+  return printed;
+}
+
+static void printHazards(const Plan &plan, Remarks &remarks,
+                         DiagnosticPrinter &printer) {
+  size_t printed = 0;
+  for (const Hazard &hazard : rankHazards(plan)) {
+    if (printed >= mostRemarksOnHazards) {
+      printer.print({}, SourceMgr::DK_Note,
+                    "the rules keep more, which matters less; --explain and "
+                    "--report list it all");
+      return;
+    }
+    printed += printHazard(hazard, remarks, printer);
+  }
 }
 
 void printRemarks(const Plan &plan, bool everything,
                   DiagnosticPrinter &printer) {
   Remarks remarks(printer, /*byColumn=*/everything);
   if (!everything)
-    for (const Hazard &hazard : rankHazards(plan))
-      printHazard(hazard, remarks, printer);
+    printHazards(plan, remarks, printer);
   // What the cost model or the user chose needs no remark at every line.
   for (const Decision *decision : listSites(plan))
     if (decision->isOperation &&
