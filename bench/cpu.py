@@ -66,18 +66,22 @@ def print_rows(results: Results, title: str, kernels: list[str], other: str) -> 
     print(ROW.format("geometric mean", "", "", *means, ""))
 
 
-def report_default(build: Path, rounds: int) -> None:
+def run_suite(build: Path, peers: dict[str, list[str]], rounds: int, *choice: str) -> Results:
+    """`choice` is what the suite's programs take after the folder."""
     print(f"{contenders.describe_cpu()[0]}, {len(os.sched_getaffinity(0))} threads.")
     print(f"Peers: the best of g++ and clang++ with {' '.join(contenders.PEER_FLAGS)}, libmvec.")
     print("Times are in microseconds. Errors are against strict double, over the largest result.")
-    commands = {"ours": contenders.call_ours(build, SUITE / "cpu.cpp")}
-    commands |= list_peers("original") | list_peers("twin", "-DTWIN")
-    programs = contenders.build_all(build, commands)
+    ours = {"ours": contenders.call_ours(build, SUITE / "cpu.cpp")}
+    programs = contenders.build_all(build, ours | peers)
     with tempfile.TemporaryDirectory() as folder:
         reference = Path(folder, "reference")
         contenders.run_tool("g++", "-O2", "-DDOUBLE_ARRAYS", SUITE / "cpu.cpp", "-o", reference)
-        contenders.run_tool(reference, folder)
-        results = compete(programs, rounds, folder)
+        contenders.run_tool(reference, folder, *choice)
+        return compete(programs, rounds, folder, *choice)
+
+
+def report_default(build: Path, rounds: int) -> None:
+    results = run_suite(build, list_peers("original") | list_peers("twin", "-DTWIN"), rounds)
     for title, kernels in {"Math": MATH, "Arithmetic": ARITHMETIC, "Memory": MEMORY}.items():
         print_rows(results, title, kernels, "twin")
 
@@ -92,5 +96,5 @@ def report_storage(build: Path, rounds: int) -> None:
 
 
 if __name__ == "__main__":
-    report_default(Path(sys.argv[1]), rounds=5)
+    report_default(Path(sys.argv[1]), rounds=3)
     report_storage(Path(sys.argv[1]), rounds=5)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import contenders
 import cpu
 
 KERNEL = "examples/black_scholes.cu"
@@ -30,8 +31,13 @@ def main(build: Path) -> None:
     print("as written:", describe_fp64(compiler, KERNEL, "--no-rewrite"))
     print("rewritten: ", describe_fp64(compiler, KERNEL))
 
-    print("\n== Kernels written in double (bench/suite/kernels.h), on the CPU\n", flush=True)
-    cpu.report_default(build, rounds=1)
+    print("\n== Black-Scholes written in double (bench/suite/kernels.h), on the CPU\n", flush=True)
+    peers = contenders.list_peers(cpu.SUITE / "cpu.cpp", "-DACROSS_ITEMS")
+    named = {f"peer {name}": command for name, command in peers.items()}
+    results = cpu.run_suite(build, named, 3, str(2**21), "Black-Scholes")["Black-Scholes"]
+    for label, result in ("gpu-rewrite", results["ours"]), ("best peer", results["peer"]):
+        print(f"{label:12}{result.microseconds:8.0f}, with an error of {result.error:.1e}")
+    print(f"{'speed-up':12}{results['peer'].microseconds / results['ours'].microseconds:8.1f}")
 
 
 if __name__ == "__main__":

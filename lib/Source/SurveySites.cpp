@@ -172,7 +172,8 @@ std::string Surveyor::findObstacle(const Expr *expression,
   for (const Stmt *part : expression->children()) {
     if (!isa<CXXDefaultArgExpr>(part) &&
         !text.findOperand(cast<Expr>(part), reach))
-      return "it is in a macro that may not be edited";
+      return "an operand lies in a macro that may not be edited, or whose body "
+             "lacks parentheses";
     auto *implicit = dyn_cast<ImplicitCastExpr>(getWritten(cast<Expr>(part)));
     if (implicit && implicit->getCastKind() == CK_UserDefinedConversion &&
         !isDouble(implicit->getType()))

@@ -32,7 +32,8 @@ struct Problem {
 /// What the host's libraries do and no device can, by demangled name.
 static constexpr std::pair<StringLiteral, StringLiteral> hostServices[] = {
     {"^(s?rand(om|_r|48)?|[dejlmn]rand48|getrandom|std::random_device::.*)$",
-     "which has state on the host; use gpurw::random or cuRAND, or pass random "
+     "which has state on the host; use gpurw::generator or cuRAND, or pass "
+     "random "
      "numbers in an array"},
     {"^(__isoc[0-9]+_|__)?(f?(open|close|read|write|seek|tell|flush|scanf|"
      "getc|gets|putc)(64)?|v?fprintf(_chk)?|fputs|getchar|getline|perror|"
