@@ -32,12 +32,13 @@ const Node *stripCopies(const Node *node) {
 FloatRanges::FloatRanges(const Program &program, const FlowGraph &graph,
                          const IntegerRanges &integers,
                          const Steering &steering, Presets presets)
-    : program(program), integers(integers), steering(steering),
-      presets(std::move(presets)), bounds(graph.size()),
+    : integers(integers), steering(steering), presets(std::move(presets)),
+      facts(program), bounds(graph.size()),
       magnitudes(graph.size(), Magnitude::none()), constants(graph.size()) {
   for (const Node &node : graph.getNodes())
     if (node.is(Compare))
       addFacts(node);
+  facts.link();
   findBounds(graph);
   for (const Node &node : graph.getNodes()) {
     bool follows =
@@ -79,7 +80,7 @@ void FloatRanges::addFacts(const Node &compare) {
         bool isBelow = (isLess == (side == 0)) == (way == 0);
         (isBelow ? known.hi : known.lo) = limit->constant;
         if (target->getSinglePredecessor())
-          facts[stripCopies(compare.inputs[side])].push_back({known, target});
+          facts.add(stripCopies(compare.inputs[side]), target, known);
       }
     }
   }
@@ -87,13 +88,9 @@ void FloatRanges::addFacts(const Node &compare) {
 
 Interval FloatRanges::getBoundsAt(const Node *input, const Node &user) const {
   Interval range = getBounds(input);
-  auto known = facts.find(stripCopies(input));
-  if (!user.op || known == facts.end())
-    return range;
-  for (const Fact &fact : known->second)
-    if (fact.block->getParent() == user.block->getParent() &&
-        program.dominates(fact.block, user.block))
-      range = clamp(range, fact.bounds);
+  if (user.op)
+    for (const Interval *known : facts.find(stripCopies(input), user.block))
+      range = clamp(range, *known);
   return range;
 }
 

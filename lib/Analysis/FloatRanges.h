@@ -52,12 +52,6 @@ public:
   std::optional<double> getValue(const Node *node) const;
 
 private:
-  /// A value is within `bounds` wherever `block` leads.
-  struct Fact {
-    Interval bounds;
-    mlir::Block *block;
-  };
-
   void addFacts(const Node &compare);
   Interval getBoundsAt(const Node *input, const Node &user) const;
   void findBounds(const FlowGraph &graph);
@@ -68,11 +62,10 @@ private:
   Magnitude evaluateSharedMemory(const Node &memory) const;
   Magnitude evaluateMathMagnitude(const Node &node) const;
 
-  const Program &program;
   const IntegerRanges &integers;
   const Steering &steering;
   Presets presets;
-  llvm::DenseMap<const Node *, llvm::SmallVector<Fact, 2>> facts;
+  Conditions<const Node *, Interval> facts;
   std::vector<std::optional<Interval>> bounds;
   std::vector<Magnitude> magnitudes;
   std::vector<bool> constants;

@@ -17,6 +17,9 @@ using llvm::ConstantRange;
 namespace gpurw {
 
 static constexpr unsigned growthsBeforeWidening = 2;
+/// In a row of loops up to one limit, each loop's exit tells the next something
+/// about it, and the news travels one loop a sweep. It is cut off after these.
+static constexpr unsigned patientSweeps = 24;
 static constexpr unsigned descendingSweeps = 3;
 static constexpr unsigned maxConditionDepth = 4;
 
@@ -34,25 +37,36 @@ static llvm::CmpInst::Predicate toLLVM(arith::CmpIPredicate predicate) {
 }
 
 IntegerRanges::IntegerRanges(const Program &program, const Steering &steering)
-    : program(program), steering(steering) {
+    : program(program), steering(steering), facts(program),
+      widerFacts(program) {
   program.forEachOperation([&](Operation *op) {
     if (auto branch = dyn_cast<LLVM::CondBrOp>(op)) {
       collectFacts(branch.getCondition(), true, op, 0, 0);
       collectFacts(branch.getCondition(), false, op, 1, 0);
     }
   });
+  facts.inBlocks.link();
+  widerFacts.inBlocks.link();
   for (Program::Function function : program.getFunctions()) {
-    while (sweep(function, /*isAscending=*/true)) {
-    }
+    for (unsigned count = 1; sweep(function, /*isAscending=*/true); ++count)
+      refinesLimits = count < patientSweeps;
+    refinesLimits = true;
     for (unsigned count = 0; count < descendingSweeps; ++count)
       sweep(function, /*isAscending=*/false);
     finished.insert(function);
   }
 }
 
+void IntegerRanges::Facts::add(Value subject, const Fact &fact) {
+  onEdges[{subject, fact.branch->getBlock(), fact.successor}].push_back(fact);
+  if (Block *target = fact.branch->getSuccessor(fact.successor);
+      target->getSinglePredecessor())
+    inBlocks.add(subject, target, fact);
+}
+
 void IntegerRanges::addFact(Value subject, Fact fact) {
   subject = stripVariableMarks(subject);
-  facts[subject].push_back(fact);
+  facts.add(subject, fact);
   Operation *extension = subject.getDefiningOp();
   if (isa_and_present<arith::ExtUIOp>(extension)) {
     // Only an upper bound carries over, and it speaks of an unsigned number.
@@ -65,22 +79,20 @@ void IntegerRanges::addFact(Value subject, Fact fact) {
   } else if (!isa_and_present<arith::ExtSIOp>(extension)) {
     return;
   }
-  widerFacts[stripVariableMarks(extension->getOperand(0))].push_back(fact);
-}
-
-bool IntegerRanges::holdsIn(const Fact &fact, Block *block) const {
-  Block *target = fact.branch->getSuccessor(fact.successor);
-  return target->getSinglePredecessor() && program.dominates(target, block);
+  widerFacts.add(stripVariableMarks(extension->getOperand(0)), fact);
 }
 
 void IntegerRanges::forEachComparison(
     Value value, Block *block, std::optional<unsigned> successor,
     function_ref<void(llvm::CmpInst::Predicate, Value)> visit) const {
-  for (const auto *table : {&facts, &widerFacts})
-    for (const Fact &fact : table->lookup(stripVariableMarks(value)))
-      if (holdsIn(fact, block) ||
-          (fact.branch->getBlock() == block && fact.successor == successor))
+  Value subject = stripVariableMarks(value);
+  for (const Facts *table : {&facts, &widerFacts}) {
+    for (const Fact *fact : table->inBlocks.find(subject, block))
+      visit(fact->predicate, fact->other);
+    if (successor)
+      for (const Fact &fact : table->findOnEdge(subject, block, *successor))
         visit(fact.predicate, fact.other);
+  }
 }
 
 void IntegerRanges::collectFacts(Value condition, bool holds, Operation *branch,
@@ -137,9 +149,10 @@ ConstantRange IntegerRanges::getAt(Value value, Block *block) const {
 
 ConstantRange IntegerRanges::restrict(const ConstantRange &range,
                                       const Fact &fact, unsigned depth) const {
-  ConstantRange other = depth == 0
-                            ? refine(fact.other, fact.branch->getBlock(), 1)
-                            : get(fact.other);
+  ConstantRange other =
+      depth == 0 && refinesLimits
+          ? refine(fact.other, fact.branch->getBlock(), 1)
+          : get(refinesLimits ? fact.other : stripVariableMarks(fact.other));
   return range.intersectWith(
       ConstantRange::makeAllowedICmpRegion(fact.predicate, other),
       ConstantRange::Signed);
@@ -148,12 +161,10 @@ ConstantRange IntegerRanges::restrict(const ConstantRange &range,
 ConstantRange IntegerRanges::refine(Value value, Block *block,
                                     unsigned depth) const {
   ConstantRange range = get(value);
-  auto known = facts.find(stripVariableMarks(value));
-  if (range.isSingleElement() || known == facts.end())
+  if (range.isSingleElement())
     return range;
-  for (const Fact &fact : known->second)
-    if (holdsIn(fact, block))
-      range = restrict(range, fact, depth);
+  for (const Fact *fact : facts.inBlocks.find(stripVariableMarks(value), block))
+    range = restrict(range, *fact, depth);
   return range;
 }
 
@@ -175,11 +186,9 @@ ConstantRange IntegerRanges::evaluate(BlockArgument argument) const {
   forEachIncoming(
       argument, [&](Value value, Operation *branch, unsigned successor) {
         ConstantRange range = getAt(value, branch->getBlock());
-        if (auto known = facts.find(stripVariableMarks(value));
-            known != facts.end())
-          for (const Fact &fact : known->second)
-            if (fact.branch == branch && fact.successor == successor)
-              range = restrict(range, fact, /*depth=*/0);
+        for (const Fact &fact : facts.findOnEdge(stripVariableMarks(value),
+                                                 branch->getBlock(), successor))
+          range = restrict(range, fact, /*depth=*/0);
         all = all.unionWith(range, ConstantRange::Signed);
       });
   return all;

@@ -9,6 +9,7 @@
 #ifndef GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
 #define GPU_REWRITE_LIB_ANALYSIS_INTEGERRANGES_H
 
+#include "Conditions.h"
 #include "Steering.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/InstrTypes.h"
@@ -44,8 +45,23 @@ private:
     unsigned successor;
   };
 
+  struct Facts {
+    explicit Facts(const Program &program) : inBlocks(program) {}
+    void add(mlir::Value subject, const Fact &fact);
+    /// Those of the branch that ends `block`, on the way to `successor`.
+    llvm::SmallVector<Fact, 2> findOnEdge(mlir::Value subject,
+                                          mlir::Block *block,
+                                          unsigned successor) const {
+      return onEdges.lookup({subject, block, successor});
+    }
+
+    Conditions<mlir::Value, Fact> inBlocks;
+    llvm::DenseMap<std::tuple<mlir::Value, mlir::Block *, unsigned>,
+                   llvm::SmallVector<Fact, 2>>
+        onEdges;
+  };
+
   void addFact(mlir::Value subject, Fact fact);
-  bool holdsIn(const Fact &fact, mlir::Block *block) const;
   void collectFacts(mlir::Value condition, bool holds, mlir::Operation *branch,
                     unsigned successor, unsigned depth);
   llvm::ConstantRange refine(mlir::Value value, mlir::Block *block,
@@ -58,9 +74,11 @@ private:
 
   const Program &program;
   const Steering &steering;
-  llvm::DenseMap<mlir::Value, llvm::SmallVector<Fact, 2>> facts;
+  Facts facts;
   /// About values that are compared only after they are extended.
-  llvm::DenseMap<mlir::Value, llvm::SmallVector<Fact, 2>> widerFacts;
+  Facts widerFacts;
+  /// Whether the other side of a comparison is narrowed by its own facts.
+  bool refinesLimits = true;
   llvm::DenseMap<mlir::Value, llvm::ConstantRange> ranges;
   llvm::DenseMap<mlir::Value, unsigned> timesGrown;
   llvm::DenseSet<mlir::Operation *> finished;

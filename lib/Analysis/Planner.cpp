@@ -9,6 +9,8 @@ namespace gpurw {
 
 /// Launches with different constants are judged one by one, up to this many.
 static constexpr size_t mostLaunches = 8;
+/// Of a longer path of calls, a decision keeps the inner end.
+static constexpr size_t longestCallPath = 64;
 
 Decision startDecision(Location location, Block *block, Aspect aspect,
                        const Analyses &analyses) {
@@ -29,7 +31,7 @@ Decision startDecision(Location location, Block *block, Aspect aspect,
                              steps.end());
     ArrayRef<LLVM::CallOp> calls =
         program.getCalls(cast<Program::Function>(block->getParentOp()));
-    if (calls.empty())
+    if (calls.empty() || decision.callPath.size() >= longestCallPath)
       return decision;
     location = calls.front()->getLoc();
     block = calls.front()->getBlock();

@@ -49,6 +49,22 @@ Program::Program(ModuleOp module) : module(module), dominance(module) {
           functions.push_back(callee);
       }
     }
+    numberBlocks(function);
+  }
+}
+
+void Program::numberBlocks(Function function) {
+  DenseMap<Block *, unsigned> sizes;
+  for (Block *block : llvm::reverse(getBlocks(function))) {
+    unsigned size = ++sizes[block];
+    sizes[getImmediateDominator(block)] += size;
+  }
+  DenseMap<Block *, unsigned> nextBelow{{nullptr, dominated.size() + 1}};
+  for (Block *block : getBlocks(function)) {
+    unsigned &next = nextBelow[getImmediateDominator(block)];
+    unsigned first = std::exchange(next, next + sizes[block]);
+    dominated[block] = {first, next - 1};
+    nextBelow[block] = first + 1;
   }
 }
 

@@ -31,6 +31,8 @@ namespace gpurw {
 /// In instructions. These bound the growth of a call graph made of diamonds.
 static constexpr unsigned largestSharedCallee = 2000;
 static constexpr unsigned largestCaller = 30000;
+/// Each level copies all below it, so a long chain of calls is cut into pieces.
+static constexpr unsigned deepestInlining = 128;
 
 /// Clang's header shuffles a double as two integers, which would read as code
 /// that cares for its bits. So shuffles are replaced before anything is
@@ -111,26 +113,39 @@ static void promoteNestedLocals(Function &function) {
     promoteLocals(function, /*splitsVectors=*/false);
 }
 
-static void inlineCalls(Function &caller,
-                        const DenseMap<Function *, unsigned> &inlinable) {
+namespace {
+struct Body {
+  unsigned size;
+  /// The levels of calls that were inlined into it.
+  unsigned depth;
+};
+} // namespace
+
+/// Returns the depth of `caller`.
+static unsigned inlineCalls(Function &caller,
+                            const DenseMap<Function *, Body> &inlinable) {
   SmallVector<CallBase *> calls;
   for (Instruction &instruction : instructions(caller))
     if (auto *call = dyn_cast<CallBase>(&instruction);
         call && inlinable.contains(call->getCalledFunction()))
       calls.push_back(call);
   unsigned size = caller.getInstructionCount();
+  unsigned depth = 0;
   // Later calls go first, so that splitting a block moves few instructions.
   for (CallBase *call : reverse(calls)) {
-    unsigned calleeSize = inlinable.lookup(call->getCalledFunction());
+    auto [calleeSize, calleeDepth] = inlinable.at(call->getCalledFunction());
     bool isAffordable = call->getCalledFunction()->hasOneUse() ||
                         (calleeSize <= largestSharedCallee &&
                          size + calleeSize <= largestCaller) ||
                         calleeSize <= 10;
     InlineFunctionInfo info;
     if (isAffordable && !call->isNoInline() &&
-        InlineFunction(*call, info, /*MergeAttributes=*/true).isSuccess())
+        InlineFunction(*call, info, /*MergeAttributes=*/true).isSuccess()) {
       size += calleeSize;
+      depth = std::max(depth, calleeDepth + 1);
+    }
   }
+  return depth;
 }
 
 void simplifyKernels(Module &module, ArrayRef<std::string> names) {
@@ -139,12 +154,13 @@ void simplifyKernels(Module &module, ArrayRef<std::string> names) {
   recognizeShuffles(module);
   splitMathCalls(module);
   SetVector<Function *> reached = findReachedFunctions(kernels);
-  DenseMap<Function *, unsigned> inlinable;
+  DenseMap<Function *, Body> inlinable;
   for (Function *function : reached) {
-    inlineCalls(*function, inlinable);
+    unsigned depth = inlineCalls(*function, inlinable);
     promoteLocals(*function, /*splitsVectors=*/false);
-    if (!function->isInterposable() && isInlineViable(*function).isSuccess())
-      inlinable[function] = function->getInstructionCount();
+    if (depth < deepestInlining && !function->isInterposable() &&
+        isInlineViable(*function).isSuccess())
+      inlinable[function] = {function->getInstructionCount(), depth};
   }
 
   SetVector<Function *> remaining = findReachedFunctions(kernels);

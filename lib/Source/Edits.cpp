@@ -92,12 +92,16 @@ std::vector<unsigned> traceLines(StringRef source, ArrayRef<Edit> edits) {
       line += c == '\n' && line != 0;
     }
   };
+  std::vector<size_t> starts{0};
+  for (auto [offset, c] : enumerate(source))
+    if (c == '\n')
+      starts.push_back(offset + 1);
   unsigned done = 0;
   unsigned line = 1;
   for (const Edit &edit : edits) {
     add(source.slice(done, edit.span.begin), line);
     add(edit.text, edit.copiedFrom
-                       ? 1 + source.take_front(*edit.copiedFrom).count('\n')
+                       ? upper_bound(starts, *edit.copiedFrom) - starts.begin()
                        : 0);
     line += source.slice(done, edit.span.end).count('\n');
     done = edit.span.end;

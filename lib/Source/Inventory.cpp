@@ -191,6 +191,7 @@ private:
 
   const SourceUnit &unit;
   Inventory &inventory;
+  llvm::DenseSet<const DeclRefExpr *> listed;
   const FunctionDecl *current = nullptr;
   const FunctionDecl *outer = nullptr;
   Part part = Part::Elsewhere;
@@ -244,8 +245,8 @@ bool Collector::VisitDeclRefExpr(DeclRefExpr *use) {
     inventory.localLambdas.erase(closure->getLambdaCallOperator());
   if (!unit.sites.get(variable) && !isDoubleConstant(variable))
     return true;
-  if (auto &uses = inventory.uses[variable]; !llvm::is_contained(uses, use))
-    uses.push_back(use);
+  if (listed.insert(use).second)
+    inventory.uses[variable].push_back(use);
   if (part == Part::Elsewhere || !isEvaluated)
     inventory.pinned.insert(variable);
   if (current && variable->isLocalVarDeclOrParm() &&

@@ -92,11 +92,14 @@ static bool isPlainConstant(const Expr *expression, const ASTContext &context) {
     return llvm::all_of(call->arguments(), [&](const Expr *argument) {
       return isPlainConstant(argument, context);
     });
-  if (isa<BinaryOperator, UnaryOperator>(expression) &&
-      computesInDouble(expression))
-    return llvm::all_of(expression->children(), [&](const Stmt *operand) {
-      return isPlainConstant(cast<Expr>(operand), context);
-    });
+  // A long sum leans to the left, so its right side answers sooner.
+  if (auto *op = dyn_cast<BinaryOperator>(expression);
+      op && computesInDouble(op))
+    return isPlainConstant(op->getRHS(), context) &&
+           isPlainConstant(op->getLHS(), context);
+  if (auto *op = dyn_cast<UnaryOperator>(expression);
+      op && computesInDouble(op))
+    return isPlainConstant(op->getSubExpr(), context);
   auto *use = dyn_cast<DeclRefExpr>(expression);
   auto *variable = use ? dyn_cast<VarDecl>(use->getDecl()) : nullptr;
   if (variable && variable->isLocalVarDecl() &&

@@ -199,7 +199,12 @@ void Surveyor::addOperator(const BinaryOperator *op, SiteRecord &site) const {
   site.isRootDivision =
       root && findObstacle(root, MacroReach::Everywhere).empty();
   auto *update = dyn_cast<CompoundAssignOperator>(op);
-  site.isPairable = update && findPairedVariable(update, text, inventory);
+  if (auto *sum = update ? dyn_cast<DeclRefExpr>(op->getLHS()) : nullptr) {
+    auto [known, isNew] = pairable.try_emplace(sum->getDecl());
+    if (isNew)
+      known->second = findPairedVariable(update, text, inventory) != nullptr;
+    site.isPairable = known->second;
+  }
   site.canSpellOut = isInOneLayer && isDouble(op->getLHS()->getType()) &&
                      !op->getLHS()->HasSideEffects(unit.context);
 }

@@ -44,6 +44,8 @@ private:
   const SourceUnit &unit;
   SourceText text;
   Inventory inventory;
+  /// Whether a variable can be a pair of floats, which each update asks.
+  mutable llvm::DenseMap<const clang::Decl *, bool> pairable;
 };
 
 /// The token that tells `expression` from those around and within it.

@@ -54,6 +54,16 @@ public:
   }
   mlir::Block *getImmediateDominator(mlir::Block *block) const;
 
+  struct BlockNumbers {
+    unsigned first = 0;
+    unsigned last = 0;
+  };
+  /// The reachable blocks are numbered from 1 so that those that `block`
+  /// dominates form a range, which begins with its own number.
+  BlockNumbers getDominated(mlir::Block *block) const {
+    return dominated.lookup(block);
+  }
+
   /// The loops around `block`, and around the calls that lead to it.
   unsigned getLoopDepth(mlir::Block *block) const;
   /// How often a thread runs `block`, taking each loop to run eight times.
@@ -69,6 +79,7 @@ private:
     Function kernel;
   };
 
+  void numberBlocks(Function function);
   const Details &getDetails(mlir::Operation *function) const {
     return details.find(function)->second;
   }
@@ -79,6 +90,7 @@ private:
   size_t kernelCount = 0;
   llvm::DenseMap<mlir::Operation *, Details> details;
   llvm::DenseMap<mlir::Operation *, Function> callees;
+  llvm::DenseMap<mlir::Block *, BlockNumbers> dominated;
 };
 
 } // namespace gpurw
