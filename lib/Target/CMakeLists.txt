@@ -14,6 +14,7 @@ gpurw_add_library(gpurwTarget
     Export.cpp
     Guards.cpp
     Images.cpp
+    LongFunctions.cpp
     NVPTX/Approximations.cpp
     NVPTX/CudaEntries.cpp
     NVPTX/Lines.cpp

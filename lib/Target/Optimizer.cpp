@@ -1,6 +1,7 @@
 //===- Optimizer.cpp - LLVM's passes, set up for a target -----------------===//
 
 #include "Optimizer.h"
+#include "LongFunctions.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 #include "gpu-rewrite/Target/Callers.h"
@@ -55,7 +56,9 @@ Error Optimizer::run(Module &module, StringRef pipeline,
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = vectorizes;
   tuning.SLPVectorization = vectorizes;
-  PassBuilder builder(machine.get(), tuning);
+  PassInstrumentationCallbacks callbacks;
+  spareLongFunctions(callbacks);
+  PassBuilder builder(machine.get(), tuning, std::nullopt, &callbacks);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;

@@ -1,5 +1,6 @@
 //===- Ptx.cpp - From LLVM IR to PTX --------------------------------------===//
 
+#include "../LongFunctions.h"
 #include "../Optimizer.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
@@ -208,6 +209,7 @@ Expected<std::string> emitPtx(Module &module, const PtxTarget &target) {
   if (optimizer.getMachine().addPassesToEmitFile(passes, os, nullptr,
                                                  CodeGenFileType::AssemblyFile))
     return internalError("LLVM cannot emit PTX");
+  LongFunctionGate gate(module);
   passes.run(module);
   return std::string(ptx);
 }
