@@ -2,11 +2,11 @@
 
 #include "HostSide.h"
 #include "Stages.h"
+#include "gpu-rewrite/Driver/DeepThread.h"
 #include "gpu-rewrite/Host/Host.h"
 #include "gpu-rewrite/Plan/Conventions.h"
 #include "gpu-rewrite/Plan/Error.h"
 
-#include "clang/Basic/Stack.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Module.h"
@@ -42,10 +42,7 @@ void HostSide::generate() {
 void HostSide::start() {
   if (hardware_concurrency().compute_thread_count() > 1 &&
       !(session.parses && session.parses->hostSides.contains(getKey())))
-    worker = thread(std::optional<unsigned>(clang::DesiredStackSize), [this] {
-      clang::noteBottomOfStack();
-      generate();
-    });
+    worker = startDeepThread([this] { generate(); });
 }
 
 Expected<std::unique_ptr<Module>> HostSide::load() {

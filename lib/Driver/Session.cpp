@@ -6,6 +6,7 @@
 #include "gpu-rewrite/Frontend/Kernels.h"
 #include "gpu-rewrite/Passes/Passes.h"
 #include "gpu-rewrite/Plan/Error.h"
+#include "gpu-rewrite/Plan/Findings.h"
 #include "gpu-rewrite/Plan/InputLimits.h"
 #include "gpu-rewrite/Plan/Paths.h"
 #include "gpu-rewrite/Source/Preparation.h"
@@ -215,11 +216,31 @@ Error Session::checkKernelNames(const std::set<std::string> &found) const {
   return Error::success();
 }
 
+/// Each kernel is about to get a copy of all that it calls.
+static Error checkSize(Module &module, ArrayRef<std::string> kernels) {
+  constexpr size_t mostInstructions = 2'000'000;
+  size_t count = 0;
+  for (const std::string &kernel : kernels) {
+    for (Function *function : findReachedFunctions(module.getFunction(kernel)))
+      count += function->getInstructionCount();
+    if (count > mostInstructions)
+      return inputError(
+          formatv("with '{0}', the kernels and their copies of what they call "
+                  "pass the limit of {1:N} instructions; split the file, or "
+                  "choose some of them with --kernel",
+                  getDisplayName(kernel), mostInstructions),
+          {module.getSourceFileName()});
+  }
+  return Error::success();
+}
+
 Expected<PlannedModule> Session::plan(std::unique_ptr<Module> module,
                                       ArrayRef<std::string> kernels,
                                       PlanRequest request) {
   PrettyStackTraceFormat stage("planning the kernels of '%s'",
                                module->getSourceFileName().c_str());
+  if (Error error = checkSize(*module, kernels))
+    return error;
   // The parse may be that of an earlier trial.
   if (options.trial) {
     Tuning tuning = tuned;

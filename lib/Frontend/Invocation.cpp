@@ -3,6 +3,7 @@
 #include "Invocation.h"
 #include "PrecompiledHeaders.h"
 #include "gpu-rewrite/Plan/Paths.h"
+#include "gpu-rewrite/Source/SourceLimits.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
@@ -181,6 +182,7 @@ bool runAction(const ParseJob &job, CompilerInstance &compiler,
     return false;
   if (job.toolkit)
     confineNvccMacros(compiler.getPreprocessor());
+  limitSource(compiler.getPreprocessor());
   if (onBegin)
     onBegin();
   bool hasRun = !errorToBool(action.Execute());

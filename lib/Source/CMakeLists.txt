@@ -31,6 +31,7 @@ gpurw_add_library(gpurwSource
     Rewriter.cpp
     SiteGroups.cpp
     Sites.cpp
+    SourceLimits.cpp
     SourceText.cpp
     Statements.cpp
     Steering.cpp

@@ -3,6 +3,7 @@
 #include "gpu-rewrite/Source/Preprocessing.h"
 
 #include "gpu-rewrite/Source/Edits.h"
+#include "gpu-rewrite/Source/SourceLimits.h"
 
 using namespace clang;
 
@@ -46,7 +47,7 @@ void Preprocessing::listenTo(Preprocessor &preprocessor) {
   sources = &preprocessor.getSourceManager();
   preprocessor.addCommentHandler(this);
   preprocessor.addPPCallbacks(std::make_unique<PreprocessorListener>(*this));
-  preprocessor.setTokenWatcher([this](const Token &token) {
+  limitSource(preprocessor, [this](const Token &token) {
     if (!token.isAnnotation() && token.getLocation().isMacroID() &&
         !sources->isInSystemHeader(token.getLocation()))
       expandedTokens.push_back(token.getLocation());
