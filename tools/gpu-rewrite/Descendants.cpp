@@ -57,15 +57,16 @@ void Descendants::end(bool areTold) const {
   using Clock = std::chrono::steady_clock;
   Clock::time_point start = Clock::now();
   std::set<pid_t> living = list();
-  if (!areTold)
-    for (pid_t process : living)
-      kill(process, SIGTERM);
+  std::set<pid_t> told = areTold ? living : std::set<pid_t>();
   // One that waits for a device, or is another user's, may outlast any signal.
   for (; !living.empty() && Clock::now() - start < 2 * gracePeriod;
        living = list()) {
-    if (Clock::now() - start > gracePeriod)
-      for (pid_t process : living)
+    for (pid_t process : living) {
+      if (Clock::now() - start > gracePeriod)
         kill(process, SIGKILL);
+      else if (told.insert(process).second)
+        kill(process, SIGTERM);
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   while (waitpid(-1, nullptr, WNOHANG) > 0)

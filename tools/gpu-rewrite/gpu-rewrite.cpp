@@ -40,14 +40,15 @@ static int runOnDeepThread(llvm::ArrayRef<const char *> arguments) {
 }
 
 static int work(int argc, const char **argv) {
-  // LLVM's handlers are wanted only for crashes.
+  // LLVM would take SIGQUIT for a crash, and heed what `nohup` ignores.
   std::map<int, struct sigaction> usual;
   for (int number : ledger::interrupts)
     sigaction(number, nullptr, &usual[number]);
   llvm::setBugReportMsg("");
   llvm::InitLLVM init(argc, argv);
   for (const auto &[number, action] : usual)
-    sigaction(number, &action, nullptr);
+    if (number == SIGQUIT || action.sa_handler == SIG_IGN)
+      sigaction(number, &action, nullptr);
   // A write past `ulimit -f` then fails like one to a full disk.
   std::signal(SIGXFSZ, [](int) {});
   llvm::install_fatal_error_handler(abortAsBug);
