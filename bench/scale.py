@@ -2,23 +2,21 @@
 
 import argparse
 import os
-import resource
-import subprocess
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from usage import Usage, measure
+
+TO_PTX = ["--emit=ptx", "-o", os.devnull]
 COMMANDS = {
-    "compile": ["compile", "--emit=ptx", "-o", os.devnull],
-    "compile --all": ["compile", "--all", "--emit=ptx", "-o", os.devnull],
-    "rewrite": ["rewrite"],
-    "rewrite --all": ["rewrite", "--all"],
-    "audit": ["audit"],
-    "audit --all": ["audit", "--all"],
+    # This one is Clang's and LLVM's share.
+    "compile --no-rewrite": TO_PTX,
+    "compile": TO_PTX,
+    "rewrite": [],
+    "rewrite --all": [],
+    "audit": [f"--baseline={os.devnull}", "--update-baseline"],
 }
-# A run that grows out of bounds is ended after this many CPU seconds.
-MOST_SECONDS = 300
 
 
 def write_kernels(count: int) -> str:
@@ -95,51 +93,28 @@ SHAPES = {
 }
 
 
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def limit_time() -> None:
-    resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
-
-
-def measure(build: Path, shape: str, size: int, command: str) -> Cost:
+def run(build: Path, shape: str, size: int, command: str) -> Usage:
     source = build / f"bench/{shape}{size}.cu"
     source.parent.mkdir(exist_ok=True)
     source.write_text(SHAPES[shape].write(size))
-    log = source.with_suffix(".log")
-    with log.open("w") as messages:
-        process = subprocess.Popen(
-            [str(build / "bin/gpu-rewrite"), *COMMANDS[command], str(source)],
-            stdout=subprocess.DEVNULL,
-            stderr=messages,
-            preexec_fn=limit_time,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    # An audit exits with 1 when it finds a promotion.
-    if process.returncode not in (0, 1):
-        sys.exit(f"{command} has ended with status {process.returncode}; see {log}")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    program = str(build / "bin/gpu-rewrite")
+    return measure([program, *command.split(), *COMMANDS[command], str(source)])
 
 
 def report(build: Path, shapes: list[str], commands: list[str]) -> None:
-    print("\nCPU seconds and peak megabytes for a small and a large input. A net ratio leaves out")
-    print("the cost of an input of size 1, which is mostly that of CUDA's headers.")
-    row = "{:<14}" + 2 * " {:>9} {:>7} {:>6} {:>5}"
-    for name in shapes:
-        sizes = [1, SHAPES[name].small, SHAPES[name].large]
-        print(f"\n{name}, {sizes[1]} and {sizes[2]}")
-        print(row.format("", "s, small", "large", "ratio", "net", "MB, small", "large", "ratio", "net"))
+    print("\nCPU seconds and peak megabytes, for inputs of three sizes")
+    row = "{:<21}" + 3 * " {:>7}" + "  |" + 3 * " {:>6}"
+    for command in commands:
+        # The first run fills the cache of headers.
+        run(build, shapes[0], 1, command)
+    for shape in shapes:
+        sizes = [1, SHAPES[shape].small, SHAPES[shape].large]
+        print("\n" + row.format(shape, *sizes, *sizes))
         for command in commands:
-            costs = [measure(build, name, size, command) for size in sizes]
-            cells = []
-            for (least, small, large), digits in zip(zip(*costs, strict=True), (2, 0), strict=True):
-                # A difference within the noise is nothing to divide by.
-                net = f"{(large - least) / (small - least):.1f}" if small > 1.03 * least else "-"
-                cells += [f"{small:.{digits}f}", f"{large:.{digits}f}", f"{large / small:.1f}", net]
-            print(row.format(command, *cells), flush=True)
+            used = [run(build, shape, size, command) for size in sizes]
+            seconds = [f"{each.cpu_seconds:.2f}" for each in used]
+            megabytes = [f"{each.megabytes:.0f}" for each in used]
+            print(row.format(command, *seconds, *megabytes), flush=True)
 
 
 if __name__ == "__main__":

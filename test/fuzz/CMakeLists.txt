@@ -48,4 +48,4 @@ gpurw_add_fuzzer(ptx Ptx.cpp
     runtime/emulator/ptx/syntax.cpp
     runtime/emulator/ptx/variables.cpp)
 gpurw_add_fuzzer(steering Steering.cpp
-  TESTS lib/Source/SteeringComments.cpp LINKS gpurwPlan)
+  TESTS lib/Source/SteeringComments.cpp LINKS gpurwPlan clang-cpp)
