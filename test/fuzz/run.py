@@ -38,11 +38,12 @@ def fuzz(build: Path, name: str, seconds: int) -> bool:
         text=True,
         errors="replace",
     )
-    lines = done.stderr.splitlines()
+    # The lines of progress begin with a count of runs.
+    lines = [line for line in done.stderr.splitlines() if not line.startswith("#")]
     if done.returncode == 0:
         print(f"{name}: {lines[-1]}", flush=True)
     else:
-        print(f"{name} has failed in {folder}:", *lines[-60:], sep="\n", flush=True)
+        print(f"{name} has failed in {folder}:", *lines, sep="\n", flush=True)
     return done.returncode == 0
 
 

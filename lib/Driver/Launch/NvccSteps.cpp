@@ -38,7 +38,7 @@ static Words takeHostFlags(ArrayRef<std::string> words,
     StringRef next = words.empty() ? "" : StringRef(words.front());
     if (word == "-x" || (word == "-include" && next == "cuda_runtime.h") ||
         (word == "-isystem" && is_contained(ownFolders, next)))
-      words = words.drop_front();
+      words = words.drop_front(!words.empty());
     else if (word != "-E" && word != "-D__CUDACC__" &&
              !beginsWithAny(word, ownMacros) &&
              (word == "-isystem" || !is_contained(ownFolders, word)))
