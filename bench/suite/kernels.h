@@ -11,6 +11,9 @@
 #include <cmath>
 #include <cstdint>
 
+// A CUDA kernel cannot be inline, and each program is one file.
+// NOLINTBEGIN(misc-definitions-in-headers)
+
 using Offset = std::int64_t;
 
 HELPER double normalCdf(double d) {
@@ -250,5 +253,7 @@ KERNEL reduction(Item at, Stored *__restrict__ sums,
   }
   sums[i] = total;
 }
+
+// NOLINTEND(misc-definitions-in-headers)
 
 #endif // GPU_REWRITE_BENCH_SUITE_KERNELS_H

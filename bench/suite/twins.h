@@ -11,6 +11,9 @@
 #include <cmath>
 #include <cstdint>
 
+// A CUDA kernel cannot be inline, and each program is one file.
+// NOLINTBEGIN(misc-definitions-in-headers)
+
 using Offset = int;
 
 HELPER float normalCdf(float d) {
@@ -240,5 +243,7 @@ KERNEL reduction(Item at, float *__restrict__ sums, const float *__restrict__ a,
   }
   sums[i] = static_cast<float>(total);
 }
+
+// NOLINTEND(misc-definitions-in-headers)
 
 #endif // GPU_REWRITE_BENCH_SUITE_TWINS_H
