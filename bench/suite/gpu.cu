@@ -64,7 +64,7 @@ private:
 };
 
 /// In microseconds.
-template <class Launch> double timeOnce(Launch launch) {
+template <class Launch> static double timeOnce(Launch launch) {
   cudaEvent_t start = nullptr;
   cudaEvent_t end = nullptr;
   check(cudaEventCreate(&start));
