@@ -1,8 +1,9 @@
-"""Usage: make_bundle.py BUILD FOLDER [PATTERN]  Writes what run.sh needs to test a real GPU.
+"""Usage: make_bundle.py BUILD FOLDER [PATTERN [ARCH...]]  Writes what run.sh needs for a GPU.
 
 The programs are those of test/Cases and test/conformance. Their RUN lines say which routes they
 take, so a new test joins the bundle by itself. A few more are built through `launch`, or
 with their storage narrowed. PATTERN, a regular expression, chooses among the tests' names.
+The benchmarks are built for each ARCH, such as 90, or else for all.
 """
 
 import os
@@ -112,10 +113,10 @@ class Bundle:
             self.commands.append([*nvcc, "-c", str(source), "-o", output])
         self.tests.append(f"{name}-launched {' '.join(objects)}")
 
-    def add_benchmarks(self) -> None:
+    def add_benchmarks(self, archs: list[int]) -> None:
         for path in [PROJECT / "bench/suite/gpu.cu", *PROJECT.glob("bench/suite/*.h")]:
             self.copy(path, "bench")
-        for arch in BENCH_ARCHS:
+        for arch in archs:
             options = ["--all", "--math=fastest", "--emit=obj", f"--arch=sm_{arch}"]
             self.produce(f"objects/bench-{arch}.o", "compile", "bench/gpu.cu", *options)
 
@@ -135,7 +136,7 @@ class Bundle:
             if "-o" not in command or command[command.index("-o") + 1] not in unneeded
         ]
 
-    def write(self, pattern: str) -> None:
+    def write(self, pattern: str, archs: list[int]) -> None:
         for path in (HERE / "run.sh", HERE / "card.cu"):
             self.copy(path, ".")
         self.copy(self.build / "lib/gpu-rewrite/libgpurwRuntime.a", ".")
@@ -147,13 +148,13 @@ class Bundle:
             self.copy(path, "runtime/probe")
         self.add_tests()
         self.choose_tests(pattern)
-        self.add_benchmarks()
+        self.add_benchmarks(archs)
         (self.folder / "tests.txt").write_text("\n".join(self.tests) + "\n")
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
             list(pool.map(self.run, self.commands))
 
 
-def main(build: Path, target: Path, pattern: str) -> None:
+def main(build: Path, target: Path, pattern: str, archs: list[int]) -> None:
     is_bundle = all((target / name).is_file() for name in ("run.sh", "tests.txt", "card.cu"))
     if target.exists() and not is_bundle and (target.is_file() or any(target.iterdir())):
         sys.exit(f"gpu-bundle: {target} exists, and is neither empty nor an older bundle")
@@ -161,7 +162,7 @@ def main(build: Path, target: Path, pattern: str) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         folder = Path(scratch) / "bundle"
         folder.mkdir()
-        Bundle(build, folder).write(pattern)
+        Bundle(build, folder).write(pattern, archs)
         size = sum(path.stat().st_size for path in folder.rglob("*"))
         if size >= LARGEST_SIZE:
             sys.exit(f"gpu-bundle: {size} bytes are too many to carry to another machine")
@@ -171,4 +172,5 @@ def main(build: Path, target: Path, pattern: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), "".join(sys.argv[3:4]))
+    chosen = list(map(int, sys.argv[4:])) or BENCH_ARCHS
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), "".join(sys.argv[3:4]), chosen)
