@@ -252,11 +252,13 @@ void Hazards::findRunningTotals(bool overLaunches) {
     for (const Node *node : cycle)
       isSum[node->id] = true;
   }
-  for (const Cycle &cycle :
-       findCycles(graph, Feedback(),
-                  [](const Node &node, unsigned) { return !node.is(Memory); }))
-    for (const Node *node : cycle)
-      isFedBack[node->id] = true;
+  if (!overLaunches)
+    for (const Cycle &cycle :
+         findCycles(graph, Feedback(), [](const Node &node, unsigned) {
+           return !node.is(Memory);
+         }))
+      for (const Node *node : cycle)
+        isFedBack[node->id] = true;
   for (const Cycle &cycle : findCycles(graph, feedback, carriesProduct))
     if (keepIfLong(cycle, "it is a running product, whose error and size grow "
                           "with every factor") &&
